@@ -1,0 +1,1 @@
+"""From C to execution, one step down at a time."""

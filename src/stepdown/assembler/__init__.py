@@ -1,0 +1,1 @@
+"""The two-pass assembler core. Each machine adds its own syntax."""

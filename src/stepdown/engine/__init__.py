@@ -1,0 +1,1 @@
+"""Runs programs, exactly, in Python or as native code."""

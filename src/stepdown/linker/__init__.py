@@ -1,0 +1,1 @@
+"""Joins object files into an image: resolve symbols, place sections, patch references."""

@@ -1,0 +1,1 @@
+"""What the stages hand one another: object files, linked images and address spaces."""
