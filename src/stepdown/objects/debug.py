@@ -43,7 +43,7 @@ class DebugType(NamedTuple):
 
 
 class Variable(NamedTuple):
-    """Lives at `symbol`, or in `register`, or at `offset` from the frame's base; else it was optimised out."""
+    """Lives at `symbol`, in `register`, or at `offset` from the frame's base; else it was optimised out."""
 
     name: str
     type: int
