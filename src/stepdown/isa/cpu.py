@@ -1,0 +1,113 @@
+"""The vocabulary that meanings are written in.
+
+A meaning is called once with a `Cpu`, which does nothing but take notes; the notes are its `Effects`.
+Python's own `if` may test only what is fixed when the instruction is decoded: selector fields,
+register names, `cpu.has(...)`. What depends on the run goes in `select(...)` or `when=`.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from stepdown.isa import operations as op
+from stepdown.isa.effects import (
+    Action,
+    Effects,
+    Escape,
+    Jump,
+    JumpKind,
+    Load,
+    Print,
+    PrintKind,
+    Store,
+    register_value,
+)
+from stepdown.isa.values import ALWAYS, Register, Value, constant, sized
+
+ByteOrder = Literal["little", "big"]
+
+DELAY_SLOTS = "delay-slots"
+"""The one trait that the engine knows: jumps in such code take effect an instruction late."""
+
+
+class Cpu:
+    """`pc` is this instruction's address and `next` the one after it."""
+
+    def __init__(self, pc: int, size: int, address_bits: int, byte_order: ByteOrder, traits: frozenset[str]):
+        self.pc = constant(pc, address_bits)
+        self.next = constant(pc + size, address_bits)
+        self.byte_order = byte_order
+        self._traits = traits
+        self._checks: list[Load | Escape] = []
+        self._store: Store | None = None
+        self._prints: list[Print] = []
+        self._takes_input: Value | None = None
+        self._writes: dict[Register, Value] = {}
+        self._jump: Jump | None = None
+
+    def has(self, trait: str) -> bool:
+        """Whether the section that holds this instruction, or the whole program, has the trait."""
+        return trait in self._traits
+
+    def __getitem__(self, register: Register) -> Value:
+        if register.is_zero:
+            return constant(0, register.width)
+        written = self._writes.get(register)
+        return register_value(register) if written is None else written
+
+    def __setitem__(self, register: Register, value: Value | int) -> None:
+        if not register.is_zero:
+            self._writes[register] = sized(value, register.width)
+
+    def load(self, address: Value | int, width: int, align: int = 1) -> Value:
+        """`width` bits from `address`, which must be a multiple of `align`."""
+        assert self._store is None, "an instruction loads before it stores"
+        result = Value(op.LOADED, width)
+        self._checks.append(Load(result, sized(address, self.pc.width), align))
+        return result
+
+    def store(self, address: Value | int, value: Value, align: int = 1) -> None:
+        assert self._store is None, "an instruction that stores twice must escape"
+        self._store = Store(sized(address, self.pc.width), value, align)
+
+    def jump(
+        self, target: Value | int, when: Value = ALWAYS, kind: JumpKind = "jump", *, likely: bool = False
+    ) -> None:
+        """`kind` changes no result. It makes calls fast, and gives the debugger its call stack."""
+        delay: Literal["none", "slot", "likely"] = "none"
+        if self.has(DELAY_SLOTS):
+            delay = "likely" if likely else "slot"
+        self._jump = Jump(sized(when, 1), sized(target, self.pc.width), kind, delay)
+
+    def escape(self, action: Action, *arguments: Value | int, when: Value = ALWAYS) -> None:
+        """If `when` holds, call `action(process, *arguments)` in place of all other effects.
+
+        This is how an instruction faults, asks the system for a service, or does anything else
+        that is rare enough to be written in plain Python.
+        """
+        if sized(when, 1).known != 0:
+            values = tuple(constant(each, 64) if isinstance(each, int) else each for each in arguments)
+            self._checks.append(Escape(when, action, values))
+
+    def print(self, kind: PrintKind, value: Value, when: Value = ALWAYS) -> None:
+        """Console output without leaving fast code. Several are allowed if their conditions exclude one another."""
+        if when.known != 0:
+            self._prints.append(Print(when, kind, value))
+
+    def take_input(self, when: Value = ALWAYS) -> Value:
+        """The next console byte as 16 bits, consumed if `when` holds.
+
+        It is `NO_INPUT` if no byte is buffered; the meaning must then escape and let the host wait.
+        """
+        self._takes_input = when
+        return Value(op.NEXT_INPUT, 16)
+
+    def effects(self) -> Effects:
+        return Effects(
+            tuple(self._checks),
+            self._store,
+            tuple(self._prints),
+            self._takes_input,
+            tuple(self._writes.items()),
+            self._jump,
+        )

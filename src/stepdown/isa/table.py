@@ -1,0 +1,180 @@
+"""The instruction table: one row gives an instruction's encoding, its syntax and its meaning.
+
+    @instruction("lw {rt}, {offset}({base})", "100011 base:5 rt:5 offset:s16")
+    def lw(cpu: Cpu, rt: Register, base: Register, offset: Value) -> None:
+        \"\"\"Load the word at `base + offset`, which must be a multiple of 4.\"\"\"
+        cpu[rt] = cpu.load(cpu[base] + offset, 32, align=4)
+
+A pattern is drawn as in the manual, most significant bit first. `name:5` is a field, `name:s16` a
+signed one and `name:2!` one that is never zero; `-` is a bit that the decoder ignores and the
+encoder leaves clear. A field's name picks its operand type. The docstring is the student's help.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from stepdown.isa.cpu import Cpu
+from stepdown.isa.operands import Bank, Field, Immediate, Operand
+from stepdown.isa.values import Register, Value, constant
+
+Meaning = TypeVar("Meaning", bound=Callable[..., None])
+
+
+class Instruction:
+    """One row. `group` is its kind, for the reference and for profiles."""
+
+    def __init__(
+        self,
+        syntax: str,
+        pattern: str,
+        meaning: Callable[..., None],
+        group: str,
+        operands: Mapping[str, Operand],
+    ) -> None:
+        self.syntax = syntax
+        self.pattern = pattern
+        self.meaning = meaning
+        self.group = group
+        self.mnemonic = syntax.partition(" ")[0]
+        self.width = self.mask = self.match = 0
+        self.fields: dict[str, Field] = {}
+        for part in reversed(pattern.split()):
+            name, _, size = part.partition(":")
+            if size:
+                width = int(size.strip("s!"))
+                self.fields[name] = Field(name, self.width, width, size[0] == "s", size[-1] == "!")
+            else:
+                width = len(part)
+                self.mask |= int(part.replace("0", "1").replace("-", "0"), 2) << self.width
+                self.match |= int(part.replace("-", "0"), 2) << self.width
+            self.width += width
+        self.operands = {name: operands[name] for name in self.fields}
+
+    def __repr__(self) -> str:
+        return f"Instruction({self.syntax!r})"
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.meaning.__doc__ or "").split())
+
+    @cached_property
+    def written(self) -> tuple[str, ...]:
+        """The fields in the order in which the syntax names them."""
+        return tuple(part.partition("}")[0] for part in self.syntax.split("{")[1:])
+
+    @cached_property
+    def immediate_bits(self) -> int:
+        """The bits that can change without changing which registers it uses or what it does with them."""
+        return sum(
+            self.fields[name].mask for name, kind in self.operands.items() if isinstance(kind, Immediate)
+        )
+
+    def encode(self, **numbers: int) -> int:
+        """The instruction word with these numbers in its fields, and zero in the rest."""
+        word = self.match
+        for name, number in numbers.items():
+            word |= self.fields[name].insert(number)
+        return word
+
+    def allows(self, word: int) -> bool:
+        """Whether the fields of a word that has this row's fixed bits are all legal."""
+        for name, field in self.fields.items():
+            number = field.extract(word)
+            if (field.is_never_zero and not number) or not self.operands[name].allows(number):
+                return False
+        return True
+
+
+class Decoded(NamedTuple):
+    """An instruction at an address. `size` counts address units."""
+
+    instruction: Instruction
+    word: int
+    address: int
+    size: int
+
+    def __str__(self) -> str:
+        operands, end = self.instruction.operands, self.address + self.size
+        shown = {name: operands[name].show(number, end) for name, number in self.numbers.items()}
+        return self.instruction.syntax.format_map(shown)
+
+    @property
+    def numbers(self) -> dict[str, int]:
+        return {name: field.extract(self.word) for name, field in self.instruction.fields.items()}
+
+    def perform(self, cpu: Cpu, live_word: Value | None = None) -> None:
+        """Call the meaning. With `live_word`, immediates are read from it at run time."""
+        arguments: dict[str, Register | Value | int] = {}
+        for name, field in self.instruction.fields.items():
+            kind, number = self.instruction.operands[name], field.extract(self.word)
+            if isinstance(kind, Bank):
+                arguments[name] = kind.registers[number]
+            elif not isinstance(kind, Immediate):
+                arguments[name] = number
+            elif live_word is None:
+                arguments[name] = kind.value(constant(number, kind.width), cpu.next)
+            else:
+                bits = live_word.bits(field.shift + field.width - 1, field.shift)
+                extended = bits.sext(kind.width) if field.is_signed else bits.zext(kind.width)
+                arguments[name] = kind.value(extended, cpu.next)
+        self.instruction.meaning(cpu, **arguments)
+
+
+class InstructionSet:
+    """A machine's rows. Where patterns nest, as `nop` does in `sll`, the one with more fixed bits wins."""
+
+    def __init__(self, operands: Mapping[str, Operand]) -> None:
+        self.operands = operands
+        self.rows: list[Instruction] = []
+
+    def __iter__(self) -> Iterator[Instruction]:
+        return iter(self.rows)
+
+    def add(
+        self, syntax: str, pattern: str, meaning: Callable[..., None], group: str, **operands: Operand
+    ) -> None:
+        """Add a row; `operands` overrides the usual type of a field name."""
+        kinds = {**self.operands, **operands} if operands else self.operands
+        self.rows.append(Instruction(syntax, pattern, meaning, group, kinds))
+        for index in ("by_mnemonic", "_by_mask", "widths"):
+            self.__dict__.pop(index, None)
+
+    def group(self, group: str) -> Callable[..., Callable[[Meaning], Meaning]]:
+        """The decorator `instruction(syntax, pattern, **operands)` for rows of one kind. It can be stacked."""
+
+        def instruction(syntax: str, pattern: str, **operands: Operand) -> Callable[[Meaning], Meaning]:
+            def define(meaning: Meaning) -> Meaning:
+                self.add(syntax, pattern, meaning, group, **operands)
+                return meaning
+
+            return define
+
+        return instruction
+
+    @cached_property
+    def by_mnemonic(self) -> dict[str, list[Instruction]]:
+        index: dict[str, list[Instruction]] = {}
+        for row in self.rows:
+            index.setdefault(row.mnemonic, []).append(row)
+        return index
+
+    @cached_property
+    def widths(self) -> list[int]:
+        return sorted({row.width for row in self.rows})
+
+    @cached_property
+    def _by_mask(self) -> dict[int, list[tuple[int, dict[int, Instruction]]]]:
+        index: dict[int, dict[int, dict[int, Instruction]]] = {}
+        for row in sorted(self.rows, key=lambda row: -row.mask.bit_count()):
+            index.setdefault(row.width, {}).setdefault(row.mask, {})[row.match] = row
+        return {width: list(masks.items()) for width, masks in index.items()}
+
+    def find(self, word: int, width: int) -> Instruction | None:
+        for mask, rows in self._by_mask[width]:
+            row = rows.get(word & mask)
+            if row and row.allows(word):
+                return row
+        return None

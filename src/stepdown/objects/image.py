@@ -1,0 +1,114 @@
+"""A linked program: every section has an address and every reference is patched."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from stepdown.isa.cpu import ByteOrder
+from stepdown.objects.model import ObjectFile, Placement, Relocation, Section, Symbol
+from stepdown.source.diagnostics import Diagnostic
+
+
+class Placed(NamedTuple):
+    """Where a module's section went, and its bytes after patching."""
+
+    module: ObjectFile
+    section: Section
+    address: int
+    data: bytes
+
+    @property
+    def end(self) -> int:
+        return self.address + self.section.size
+
+
+class Patch(NamedTuple):
+    """One relocation as the linker applied it."""
+
+    module: ObjectFile
+    relocation: Relocation
+    place: int
+    target: int
+    before: bytes
+    after: bytes
+
+
+class Located(NamedTuple):
+    address: int
+    symbol: Symbol
+    module: ObjectFile
+
+
+class Image:
+    """`modules` are in command-line order and `sections` in address order."""
+
+    def __init__(self, modules: list[ObjectFile], sections: list[Placed]) -> None:
+        self.modules = modules
+        self.sections = sorted(sections, key=lambda placed: (placed.address, placed.end))
+        self.machine = modules[0].machine
+        self.byte_order: ByteOrder = modules[0].byte_order
+        self.dialect = next((module.dialect for module in modules if module.dialect), None)
+        self.traits = frozenset[str]().union(*(module.traits for module in modules))
+        self.entry = 0
+        self.patches: list[Patch] = []
+        self.diagnostics: list[Diagnostic] = []
+
+    @cached_property
+    def section_addresses(self) -> dict[Section, int]:
+        return {placed.section: placed.address for placed in self.sections}
+
+    def address_of(self, symbol: Symbol) -> int:
+        """For a symbol that one of the modules defines."""
+        return symbol.value + (self.section_addresses[symbol.section] if symbol.section else 0)
+
+    def symbols(self) -> Iterator[Located]:
+        for module in self.modules:
+            for symbol in module.symbols.values():
+                is_placed = symbol.section is None or symbol.section in self.section_addresses
+                if symbol.is_defined and symbol.binding != "common" and is_placed:
+                    yield Located(self.address_of(symbol), symbol, module)
+
+    def find(self, name: str) -> Located | None:
+        """The global of that name, or else the first module's local."""
+        return self._by_name.get(name)
+
+    def label_before(self, address: int) -> Located | None:
+        """The nearest label at or below `address` in the same section."""
+        index = bisect_right(self._labels, address, key=lambda label: label.address)
+        label, placed = self._labels[index - 1] if index else None, self.section_at(address)
+        return label if label and placed and label.address >= placed.address else None
+
+    def section_at(self, address: int) -> Placed | None:
+        index = bisect_right(self.sections, address, key=lambda placed: placed.address)
+        return self.sections[index - 1] if index and address < self.sections[index - 1].end else None
+
+    def placement_at(self, address: int) -> Placement | None:
+        """The source behind `address`, with its offset made into an address."""
+        index = bisect_right(self.placements, address, key=lambda placement: placement.offset)
+        found = self.placements[index - 1] if index else None
+        return found if found and address < found.offset + found.size else None
+
+    @cached_property
+    def placements(self) -> list[Placement]:
+        """Every placement that takes room, by address."""
+        moved = [
+            Placement(placed.address + offset, size, span, content)
+            for placed in self.sections
+            for offset, size, span, content in placed.section.placements
+            if size
+        ]
+        return sorted(moved, key=lambda placement: placement.offset)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Located]:
+        ranks = {"global": 0, "weak": 1}
+        ranked = sorted(self.symbols(), key=lambda each: ranks.get(each.symbol.binding, 2))
+        return {each.symbol.name: each for each in reversed(ranked)}
+
+    @cached_property
+    def _labels(self) -> list[Located]:
+        labels = [each for each in self.symbols() if each.symbol.is_label]
+        return sorted(reversed(labels), key=lambda label: (label.address, label.symbol.binding != "local"))
