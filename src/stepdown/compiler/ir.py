@@ -17,6 +17,7 @@ narrower types appear only in `load`, `store` and conversions. Sizes count addre
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from enum import StrEnum, auto
 from typing import NamedTuple
 
@@ -64,6 +65,30 @@ class Constant(NamedTuple):
 
     value: int | float
     type: Type
+
+    @property
+    def unsigned(self) -> int:
+        return int(self.value)
+
+    @property
+    def signed(self) -> int:
+        value, bits = int(self.value), self.type.bits
+        return value - (value >> (bits - 1) << bits)
+
+    def __eq__(self, other: object) -> bool:
+        # Python holds 0.0 and -0.0 equal, but one cannot stand for the other.
+        is_equal = tuple.__eq__(self, other) is True
+        return is_equal and (not self.type.is_float or repr(self) == repr(other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = tuple.__hash__
+
+
+def integer(value: int, type: Type) -> Constant:
+    """`value` wrapped into `type`."""
+    return Constant(value & ((1 << type.bits) - 1), type)
 
 
 class Slot:
@@ -151,15 +176,34 @@ class Op(StrEnum):
     VARARGS = auto()  # gives the address just past the last named argument
     CALL = auto()  # callee, arguments...; `detail` is a Signature
 
+    # Only the optimiser and the back end make these.
+    SELECT = auto()  # integer, value, value; gives the first value unless the integer is zero
+    SMUL_HIGH = auto()  # the upper half of the double-width product
+    UMUL_HIGH = auto()
+    JOIN = auto()  # words, least significant first; gives the wide value that they make
+    PART = auto()  # wide value, constant index; gives that word of it
+
     # Exactly one of these ends each block.
     JUMP = auto()
     BRANCH = auto()  # integer; goes to targets[0] unless it is zero, then to targets[1]
     SWITCH = auto()  # integer, cases...; goes to targets[i] for operands[i], and by default to targets[0]
+    JUMP_TABLE = auto()  # index; goes to targets[index]. Only the back end makes it
     RETURN = auto()  # the value, if any; an aggregate has already been copied to its place
     UNREACHABLE = auto()
 
 
-TERMINATORS = frozenset({Op.JUMP, Op.BRANCH, Op.SWITCH, Op.RETURN, Op.UNREACHABLE})
+TERMINATORS = frozenset({Op.JUMP, Op.BRANCH, Op.SWITCH, Op.JUMP_TABLE, Op.RETURN, Op.UNREACHABLE})
+INTEGER_COMPARISONS = frozenset({Op.EQ, Op.NE, Op.SLT, Op.SLE, Op.ULT, Op.ULE})
+COMPARISONS = INTEGER_COMPARISONS | {Op.FEQ, Op.FNE, Op.FLT, Op.FLE}
+SHIFTS = frozenset({Op.SHL, Op.SHR, Op.SAR})
+DIVISIONS = frozenset({Op.SDIV, Op.UDIV, Op.SREM, Op.UREM})
+COMMUTATIVE = frozenset({Op.ADD, Op.MUL, Op.AND, Op.OR, Op.XOR, Op.EQ, Op.NE})
+WRITES_MEMORY = frozenset({Op.STORE, Op.COPY_MEMORY, Op.ZERO_MEMORY, Op.CALL})
+EFFECTS = WRITES_MEMORY | TERMINATORS | {Op.ALLOCATE, Op.RESTORE_STACK}
+PURE = frozenset(Op) - EFFECTS - {Op.PHI, Op.LOAD, Op.SAVE_STACK}  # a function of its operands alone
+
+# `not (a op b)` is `b OPPOSITE[op] a`.
+OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.SLT: Op.SLE, Op.SLE: Op.SLT, Op.ULT: Op.ULE, Op.ULE: Op.ULT}
 
 
 class Instruction:
@@ -182,6 +226,11 @@ class Instruction:
         self.detail = detail
         self.is_volatile = False
 
+    def copy(self, result: Temp | None, operands: list[Operand]) -> Instruction:
+        twin = Instruction(self.op, result, operands, self.span, list(self.targets), self.detail)
+        twin.is_volatile = self.is_volatile
+        return twin
+
 
 class Block:
     """`hint` names the construct (`while`, `else`), so that labels read well."""
@@ -195,6 +244,13 @@ class Block:
     @property
     def successors(self) -> list[Block]:
         return self.instructions[-1].targets
+
+    @property
+    def phis(self) -> list[Instruction]:
+        count = 0
+        while self.instructions[count].op is Op.PHI:
+            count += 1
+        return self.instructions[:count]
 
 
 class Function:
@@ -219,6 +275,14 @@ class Function:
     def new_temp(self, type: Type) -> Temp:
         self.temp_count += 1
         return Temp(self.temp_count - 1, type)
+
+    def new_slot(self, size: int, align: int) -> Slot:
+        self.slots.append(Slot("", size, align))
+        return self.slots[-1]
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks:
+            yield from block.instructions
 
 
 class Global:
