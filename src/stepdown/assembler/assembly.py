@@ -18,6 +18,7 @@ from stepdown.objects.model import (
     Content,
     ObjectFile,
     Placement,
+    Reference,
     Relocation,
     RelocationType,
     Section,
@@ -50,13 +51,6 @@ class Site(NamedTuple):
         self.section.relocations.append(Relocation(self.offset + skip, type, value.base, value.number, span))
 
 
-class Reference(NamedTuple):
-    """One use of a symbol, for the cross-reference."""
-
-    name: str
-    span: Span
-
-
 def address_in(section: Section, offset: int) -> Sum:
     """In a section with a fixed address, labels are plain numbers."""
     return Sum(offset, ((section, 1),)) if section.address is None else Sum(section.address + offset)
@@ -79,7 +73,6 @@ class Assembly:
         self.unit_bytes = architecture.unit_bytes
         self.section = first
         self.offset = 0
-        self.references: list[Reference] = []
         self._offsets: dict[Section, int] = {first: 0}
         self._equates: dict[str, Expression] = {}
         self._values: dict[str, Sum] = {}
@@ -191,7 +184,7 @@ class Assembly:
 
     def _look_up(self, name: Name) -> Sum:
         key = self.fold(name.name)
-        self.references.append(Reference(key, name.span))
+        self.module.references.append(Reference(key, name.span))
         symbol = self.symbol(name.name)
         if symbol is None:
             return self.external(name) if key in self._declared else self.undefined(name)

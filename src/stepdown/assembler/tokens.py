@@ -11,7 +11,7 @@ from stepdown.source.text import Source, Span
 
 
 class Token(NamedTuple):
-    """`kind` is the name of the scanner's group that matched. `text` may differ from the source in a macro."""
+    """`kind` names the scanner's group that matched. In a macro, `text` may differ from the source."""
 
     kind: str
     text: str

@@ -90,7 +90,7 @@ class Cpu:
             self._checks.append(Escape(when, action, values))
 
     def print(self, kind: PrintKind, value: Value, when: Value = ALWAYS) -> None:
-        """Console output without leaving fast code. Several are allowed if their conditions exclude one another."""
+        """Console output that stays in fast code. The conditions of several must exclude one another."""
         if when.known != 0:
             self._prints.append(Print(when, kind, value))
 

@@ -103,9 +103,10 @@ class Effects(NamedTuple):
         for probe in self.probes:
             yield from (probe.when, *probe.arguments)
 
-    def given(self, registers: dict[int, Value]) -> Effects:
-        """These effects with each listed register slot's value put in place of reading it."""
-        done: dict[Value, Value] = {}
+    def after(self, earlier: Effects) -> Effects:
+        """These effects in terms of the state before `earlier`, which only writes registers."""
+        registers = {register.slot: value for register, value in earlier.writes}
+        done = {STEP_NUMBER: STEP_NUMBER + 1}
 
         def new(value: Value) -> Value:
             if value.operation is op.REGISTER:

@@ -143,7 +143,7 @@ class InstructionSet:
             self.__dict__.pop(index, None)
 
     def group(self, group: str) -> Callable[..., Callable[[Meaning], Meaning]]:
-        """The decorator `instruction(syntax, pattern, **operands)` for rows of one kind. It can be stacked."""
+        """The decorator `instruction(syntax, pattern, **operands)` for rows of one kind; it stacks."""
 
         def instruction(syntax: str, pattern: str, **operands: Operand) -> Callable[[Meaning], Meaning]:
             def define(meaning: Meaning) -> Meaning:

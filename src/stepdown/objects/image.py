@@ -110,5 +110,5 @@ class Image:
 
     @cached_property
     def _labels(self) -> list[Located]:
-        labels = [each for each in self.symbols() if each.symbol.is_label]
-        return sorted(reversed(labels), key=lambda label: (label.address, label.symbol.binding != "local"))
+        labels = [each for each in self.symbols() if each.symbol.is_label][::-1]
+        return sorted(labels, key=lambda label: (label.address, label.symbol.binding != "local"))

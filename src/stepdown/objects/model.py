@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from stepdown.isa.cpu import ByteOrder
 from stepdown.objects.debug import DebugInfo
 from stepdown.source.diagnostics import Diagnostic
-from stepdown.source.text import Span
+from stepdown.source.text import Source, Span
 
 SectionKind = Literal["code", "data", "constants", "zeros"]
 Binding = Literal["local", "global", "weak", "common"]
@@ -116,6 +116,13 @@ class Relocation(NamedTuple):
     span: Span | None = None
 
 
+class Reference(NamedTuple):
+    """One use of a symbol in the source, for the cross-reference. `key` is as in `ObjectFile.symbols`."""
+
+    key: str
+    span: Span
+
+
 class ObjectFile:
     """One module. `entry` is where it asks to start. `traits` hold for any program that it is part of."""
 
@@ -128,6 +135,8 @@ class ObjectFile:
         self.sections: list[Section] = []
         self.symbols: dict[str, Symbol] = {}
         self.entry: Symbol | None = None
+        self.source: Source | None = None
+        self.references: list[Reference] = []
         self.debug: DebugInfo | None = None
         self.diagnostics: list[Diagnostic] = []  # warnings and notes from making it
 

@@ -1,0 +1,1 @@
+"""The native tier: hot code becomes LLVM IR, compiled through llvmlite."""

@@ -1,0 +1,327 @@
+"""One run of a program. It holds all the state that changes, so it can be saved and put back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+
+from stepdown.engine.blocks import Block, run_blocks
+from stepdown.engine.code import MAX_RUN, Code
+from stepdown.engine.describe import describe, place_of
+from stepdown.engine.host import Host, Mark
+from stepdown.engine.memory import READ, WRITE, Memory, MemorySnapshot
+from stepdown.engine.stepper import step
+from stepdown.engine.stops import Exit, Fault, Pause, Stop
+from stepdown.engine.system import System
+from stepdown.engine.tiering import NEVER, Policy
+from stepdown.isa.table import Decoded
+from stepdown.isa.values import Register
+from stepdown.objects.image import Image
+from stepdown.source.diagnostics import warning
+
+if TYPE_CHECKING:
+    from stepdown.engine.program import Program
+
+S = TypeVar("S", bound=System)
+
+PYTHON_SLICE = 25_000
+STRING_PIECE = 256
+
+
+class Snapshot(NamedTuple):
+    steps: int
+    pc: int
+    pending: int | None
+    came_from: int
+    attend_at: int
+    registers: tuple[int, ...]
+    memory: MemorySnapshot
+    system: System
+    host: Mark
+    images: tuple[Image, ...]
+    exit: Stop | None
+
+
+class Process(Generic[S]):
+    """`steps` counts completed instructions. `pending` is where a delayed jump goes after the one at `pc`.
+
+    `came_from` is the last jump or instruction before `pc`, for explaining a jump to nowhere.
+    """
+
+    def __init__(self, program: Program, system: S, host: Host, policy: Policy, memory_limit: int) -> None:
+        self.architecture = architecture = program.architecture
+        self.address_mask = (1 << architecture.address_bits) - 1
+        self.byte_order = program.image.byte_order
+        self.system = system
+        self.host = host
+        self.policy = policy
+        self.memory = Memory(architecture, program.space, memory_limit)
+        self.images: tuple[Image, ...] = (program.image,)  # a dynamic loader adds the libraries
+        self.registers = [0] * len(architecture.registers)
+        self.pc = self.came_from = program.space.entry
+        self.pending: int | None = None
+        self.steps = 0
+        self.exit: Stop | None = None
+        self._attend_at = NEVER
+        self._is_interrupted = False
+        self._native_from = 0
+        self.switch_to(program)
+        for register, value in program.space.registers.items():
+            self[register] = value
+        system.start(self)
+
+    # Registers and memory
+
+    def __getitem__(self, register: Register) -> int:
+        return self.registers[register.slot]
+
+    def __setitem__(self, register: Register, value: int) -> None:
+        if not register.is_zero:
+            self.registers[register.slot] = value & ((1 << register.width) - 1)
+
+    def signed(self, register: Register) -> int:
+        value = self[register]
+        return value - (value >> (register.width - 1) << register.width)
+
+    def units(self, width: int) -> int:
+        return width // (8 * self.architecture.unit_bytes)
+
+    def load(self, address: int, width: int, align: int = 1) -> int:
+        """A load as the guest makes it: it may fault, or reach a device."""
+        memory, unit = self.memory, self.architecture.unit_bytes
+        size = width // (8 * unit)
+        is_fast = not address % align and memory.is_fast(READ, address, size)
+        if not is_fast and memory.admit("load", address, size, align).is_device:
+            return self.system.load(self, address, width) & ((1 << width) - 1)
+        return int.from_bytes(memory.arena.bytes[address * unit : (address + size) * unit], self.byte_order)
+
+    def store(self, address: int, width: int, value: int, align: int = 1) -> None:
+        memory, unit = self.memory, self.architecture.unit_bytes
+        size, value = width // (8 * unit), value & ((1 << width) - 1)
+        if not address % align and memory.is_fast(WRITE, address, size):
+            memory.arena.bytes[address * unit : (address + size) * unit] = value.to_bytes(
+                width // 8, self.byte_order
+            )
+        elif memory.admit("store", address, size, align).is_device:
+            self.system.store(self, address, width, value)
+        else:
+            self.poke(address, width, value)
+
+    def read(self, address: int, size: int) -> bytes:
+        """A buffer that the guest passed to a service. It faults where the guest could not read."""
+        if size:
+            self.memory.admit("load", address, size)
+        return self.memory.peek(address, size)
+
+    def write(self, address: int, data: bytes) -> None:
+        if data:
+            self.memory.admit("store", address, self.units(8 * len(data)))
+            self.memory.poke(address, data)
+
+    def read_string(self, address: int) -> bytes:
+        """The low byte of each unit from `address` up to the first that is zero."""
+        unit, text = self.architecture.unit_bytes, bytearray()
+        while True:
+            size = min(STRING_PIECE, self.memory.admit("load", address, 1).end - address)
+            piece = self.memory.peek(address, size)
+            end = piece.find(bytes(unit))
+            while end > 0 and end % unit:
+                end = piece.find(bytes(unit), end + 1)
+            text += piece[0 if self.byte_order == "little" else unit - 1 : None if end < 0 else end : unit]
+            if end >= 0:
+                return bytes(text)
+            address += size
+
+    def peek(self, address: int, width: int) -> int:
+        """What memory holds, with no permission check and no device."""
+        return int.from_bytes(self.memory.peek(address, self.units(width)), self.byte_order)
+
+    def poke(self, address: int, width: int, value: int) -> None:
+        self.memory.poke(address, (value & ((1 << width) - 1)).to_bytes(width // 8, self.byte_order))
+
+    def instruction_at(self, address: int) -> Decoded | None:
+        try:
+            return self.code.decode(address, self.memory)[0]
+        except Fault:
+            return None
+
+    # For systems
+
+    def go_to(self, address: int) -> None:
+        self.came_from, self.pc, self.pending = self.pc, address & self.address_mask, None
+
+    def attend_in(self, steps: int = 0) -> None:
+        """Have `system.attend` called once this many more instructions are done, if not sooner.
+
+        From inside an instruction, 0 and 1 both mean just after it. Each call to `attend` clears
+        the request, so it must ask again for whatever it still waits for.
+        """
+        self._attend_at = min(self._attend_at, self.steps + steps)
+
+    def warn(self, code: str, message: str, help: str = "") -> None:
+        """A warning at the current instruction. The same one is given only once."""
+        self.host.warn(warning(code, message, place_of(self, self.pc), help=help))
+
+    # Running
+
+    def run(self, steps: int | None = None) -> Stop:
+        """Run until the guest stops, or for exactly `steps` instructions. After a fault, `pc` is the culprit."""
+        if self.exit:
+            return self.exit
+        end = NEVER if steps is None else min(NEVER, self.steps + steps)
+        try:
+            self._adopt_code()
+            while self.steps < end:
+                if self._is_interrupted:
+                    raise Pause("interrupted")
+                if self.memory.overwritten_code:
+                    self._notice_overwrites()
+                if self.steps >= self._attend_at and self.pending is None:
+                    self._attend()
+                    self._notice_overwrites()
+                self._advance(min(end, max(self._attend_at, self.steps + 1)))
+            return Stop("budget")
+        except Exit as exit:
+            self.exit = Stop("exited", exit.status, exit.message)
+            return self.exit
+        except Pause as pause:
+            self._is_interrupted = False
+            return Stop(pause.reason)
+        except Fault as fault:
+            return Stop(fault.reason, diagnostic=describe(self, fault))
+        finally:
+            self._adopted = len(self.code.traced)
+            self.host.flush()
+
+    def interrupt(self) -> None:
+        """Make `run` return within a few milliseconds. Safe from a signal handler or another thread."""
+        self._is_interrupted = True
+
+    def _attend(self) -> None:
+        due, self._attend_at = self._attend_at, NEVER
+        try:
+            self.system.attend(self)
+        except (Pause, Fault):
+            self._attend_at = due
+            raise
+
+    def _advance(self, limit: int) -> None:
+        """Make some progress, in the fastest tier that is ready, and stop no later than step `limit`."""
+        code, policy = self.code, self.policy
+        if self.pending is None:
+            if self.pc not in code.blocks and (limit - self.steps > MAX_RUN or policy.is_eager):
+                self._visit()
+            native = code.native if policy.first_work < NEVER and self.steps >= self._native_from else None
+            if (
+                code.work >= (policy.later_work if native else policy.first_work)
+                and self.steps >= self._native_from
+            ):
+                self._go_native()
+                native = code.native
+            if native and self.pc in native.entries:
+                outcome = native.run(self, limit)
+                if outcome == "starved":
+                    self._native_from = limit
+                careful = outcome == "careful"
+            else:
+                careful = run_blocks(self, limit, self.steps + PYTHON_SLICE, native.entries if native else {})
+            if not careful:
+                self.host.flush()
+                return
+        self._step()
+
+    def _visit(self) -> None:
+        code, pc = self.code, self.pc
+        visits = code.visits[pc] = code.visits.get(pc, 0) + 1
+        if visits > self.policy.block_visits:
+            code.read_ahead(pc, self.memory)
+            if units := code.run_from(pc):
+                code.blocks[pc] = Block(code, units)
+
+    def _go_native(self) -> None:
+        from stepdown.engine.native.start import compile_warm_code
+
+        if not compile_warm_code(self):
+            self._native_from = NEVER
+
+    def _step(self) -> None:
+        self.code.work += 20  # it takes that much longer than an instruction in a block
+        try:
+            decoded, effects, _, _ = self.code.effects_at(self.pc, self.memory)
+            step(self, decoded.size, effects)
+        except Exit:
+            self.steps += 1
+            raise
+        except Fault as fault:
+            if fault.reason != "fault":
+                raise
+            self.go_to(self.system.handle(self, fault))
+        self.steps += 1
+
+    # Translations
+
+    def switch_to(self, program: Program) -> None:
+        """Go on under another instrumentation of the same program."""
+        self.program = program
+        self.code: Code = program.code
+        self._adopted = 0
+        self._fit_registers()
+
+    def _fit_registers(self) -> None:
+        count = len(self.architecture.registers) + len(self.code.extra_registers)
+        self.registers[:] = (self.registers + [0] * count)[:count]
+
+    def _adopt_code(self) -> None:
+        """Check and guard the instructions that others have traced since this process last ran."""
+        memory, wrong = self.memory, []
+        for address, (decoded, _, traits, data) in islice(self.code.traced.items(), self._adopted, None):
+            region = memory.region_at(address)
+            if region is None or "x" not in region.permissions or traits != self.code.traits | region.traits:
+                wrong.append(address)
+            elif data is not None:
+                if memory.peek(address, decoded.size) == data:
+                    memory.guard_code(address, decoded.size)
+                else:
+                    wrong.append(address)
+        self._drop(wrong, patched=False)
+
+    def _notice_overwrites(self) -> None:
+        self._drop(self.code.covering(self.memory.overwritten_code), patched=True)
+        self.memory.overwritten_code.clear()
+
+    def _drop(self, addresses: Iterable[int], *, patched: bool) -> None:
+        if addresses:
+            if self.code is self.program.code:
+                self.code = self.code.fork()
+            self.code.drop(addresses, patched=patched)
+
+    # Snapshots
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(
+            self.steps,
+            self.pc,
+            self.pending,
+            self.came_from,
+            self._attend_at,
+            tuple(self.registers),
+            self.memory.snapshot(),
+            self.system.copy(),
+            self.host.mark(),
+            self.images,
+            self.exit,
+        )
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, or forward, to a snapshot of this process."""
+        assert isinstance(snapshot.system, type(self.system))
+        self._notice_overwrites()
+        self.steps, self.pc, self.pending, self.came_from, self._attend_at = snapshot[:5]
+        self.registers[:] = snapshot.registers
+        self._fit_registers()
+        self.memory.restore(snapshot.memory)
+        self.system = snapshot.system.copy()
+        self.host.rewind(snapshot.host)
+        self.images, self.exit = snapshot.images, snapshot.exit
+        self._adopted = self._native_from = 0

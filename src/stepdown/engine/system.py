@@ -1,0 +1,52 @@
+"""What surrounds a machine's instructions: its devices, interrupts and operating-system services."""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from stepdown.engine.stops import Fault
+
+if TYPE_CHECKING:
+    from stepdown.engine.process import Process
+
+
+class Picture(NamedTuple):
+    """A graphic screen: three bytes (red, green, blue) a pixel, row by row. `scale` is how large to show one."""
+
+    width: int
+    height: int
+    pixels: bytes
+    scale: int = 1
+
+
+class System:
+    """One process's devices and services. Snapshots copy it, so it holds plain data and no process.
+
+    Whatever is not determined by that data and the process must come from `process.host`.
+    """
+
+    def start(self, process: Process[Self]) -> None:
+        """Called once, before the first instruction."""
+
+    def load(self, process: Process[Self], address: int, width: int) -> int:
+        """A load from a device region."""
+        return process.peek(address, width)
+
+    def store(self, process: Process[Self], address: int, width: int, value: int) -> None:
+        """A store to a device region."""
+        process.poke(address, width, value)
+
+    def attend(self, process: Process[Self]) -> None:
+        """Called between instructions at the step asked for with `process.attend_in`: interrupts happen here."""
+
+    def handle(self, process: Process[Self], fault: Fault) -> int:
+        """Enter the guest's handler and give its address; or raise `Exit`, or a fault that says more."""
+        raise fault
+
+    def screens(self, process: Process[Self]) -> dict[str, Picture | str]:
+        """What each screen shows now, by name. A text screen is its lines."""
+        return {}
+
+    def copy(self) -> Self:
+        return copy.deepcopy(self)

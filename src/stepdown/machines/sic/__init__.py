@@ -1,0 +1,1 @@
+"""SIC and SIC/XE."""

@@ -1,0 +1,93 @@
+"""Work out what each input file is, and which machine they are all for."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from stepdown import machines
+from stepdown.machines.machine import Machine
+from stepdown.machines.settings import Settings
+from stepdown.source.diagnostics import BuildError, error
+from stepdown.source.files import decode_source, read_file
+from stepdown.source.suggest import did_you_mean
+from stepdown.source.text import Source, Span
+
+C_DEFAULT_MACHINE = "mips"
+CLEAR_LEAD = 3  # the winner needs this many times the runner-up's evidence
+
+
+class Binary(NamedTuple):
+    """An object, library or executable file."""
+
+    name: str
+    data: bytes
+    machine: str
+
+
+Input = Source | Binary
+Given = str | os.PathLike[str] | Source | Binary
+
+
+def is_c(source: Source) -> bool:
+    return source.name.lower().endswith(".c")
+
+
+def classify(name: str, data: bytes) -> Input:
+    for recogniser in machines.recognisers():
+        if machine := recogniser.object_machine(name, data):
+            return Binary(name, data, machine)
+    return decode_source(name, data)
+
+
+def read_input(given: Given) -> Input:
+    return (
+        given
+        if isinstance(given, Source | Binary)
+        else classify(os.fspath(given), read_file(os.fspath(given)))
+    )
+
+
+def choose_machine(inputs: Sequence[Input], settings: Settings) -> Machine:
+    name = settings.machine or _recognise(inputs)
+    if name not in machines.names():
+        help = did_you_mean(name, machines.names()) or f"the machines are {', '.join(machines.names())}"
+        raise BuildError(error("unknown-machine", f"there is no machine called `{name}`", help=help))
+    machine = machines.get(name)
+    for each in inputs:
+        if isinstance(each, Binary) and not _is_same_family(each.machine, name):
+            message = f"{each.name} is for {machines.get(each.machine).title}, not {machine.title}"
+            raise BuildError(error("wrong-machine", message))
+    if settings.dialect and settings.dialect not in machine.dialects:
+        message = f"{machine.title} has no dialect called `{settings.dialect}`"
+        raise BuildError(error("unknown-dialect", message, help=f"it has {', '.join(machine.dialects)}"))
+    return machine
+
+
+def _is_same_family(one: str, other: str) -> bool:
+    return machines.PACKAGES.get(one, one) == machines.PACKAGES.get(other, other)
+
+
+def _recognise(inputs: Sequence[Input]) -> str:
+    """Within a family the machine listed last is the superset, and runs the others' code too."""
+    assembly = [each for each in inputs if isinstance(each, Source) and not is_c(each)]
+    evidence = Counter({each.machine: 1 << 30 for each in inputs if isinstance(each, Binary)})
+    for source in assembly:
+        for recogniser in machines.recognisers():
+            evidence.update(recogniser.source_evidence(source.name, source.text))
+    families: Counter[str] = Counter()
+    for name, count in (+evidence).items():
+        families[
+            [each for each in machines.names() if evidence[each] > 0 and _is_same_family(each, name)][-1]
+        ] += count
+    ranked = families.most_common()
+    if len(ranked) == 1 or (ranked and (ranked[0][1] >= CLEAR_LEAD * ranked[1][1] or not assembly)):
+        return ranked[0][0]
+    if not assembly or (not ranked and len(assembly) < len(inputs)):
+        return C_DEFAULT_MACHINE
+    candidates = [name for name, _ in ranked] or machines.names()
+    message = f"cannot tell which machine this is for: it could be {' or '.join(candidates)}"
+    help = f"say which, as in `-m {candidates[0]}`"
+    raise BuildError(error("unclear-machine", message, Span(assembly[0], 0, 0), help=help))
