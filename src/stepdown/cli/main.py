@@ -2,35 +2,109 @@
 
 from __future__ import annotations
 
+import gc
+import os
 import sys
 from importlib import import_module
+from typing import NoReturn
 
-from stepdown.source.diagnostics import BuildError
-from stepdown.source.render import render
+import stepdown
 
+# A command's module, and its line in the help.
 COMMANDS = {
-    "run": "run",
-    "as": "assemble",
-    "cc": "cc",
-    "ld": "ld",
-    "ar": "ar",
-    "dump": "dump",
-    "debug": "debug",
-    "explain": "explain",
-    "diff": "diff",
-    "grade": "grade",
-    "web": "web",
-    "spim": "spim",
-    "mars": "mars",
-    "lc3as": "lc3as",
-    "lc3sim": "lc3sim",
+    "run": ("run", "build a program and run it"),
+    "as": ("assemble", "assemble one file, with a listing if you like"),
+    "cc": ("cc", "compile C"),
+    "ld": ("ld", "link object files and libraries"),
+    "ar": ("ar", "make or list a static library"),
+    "dump": ("dump", "show what is in an object file or executable"),
+    "debug": ("debug", "step through a program, forwards or backwards"),
+    "explain": ("explain", "take an instruction or a line apart"),
+    "diff": ("diff", "find the first mistake in your own assembler's or simulator's output"),
+    "grade": ("grade", "test a class's submissions"),
+    "web": ("web", "open the workbench in a browser"),
+    "spim": ("spim", "take SPIM's command line"),
+    "mars": ("mars", "take MARS's command line"),
+    "lc3as": ("lc3as", "take lc3as's command line"),
+    "lc3sim": ("lc3sim", "take lc3sim's command line"),
 }
 
+HELP = """\
+usage: stepdown COMMAND [OPTION...] FILE...
 
-def main() -> int:
+A toolchain and simulator for MIPS32, LC-3, SIC and SIC/XE.
+
+commands:
+{commands}
+
+examples:
+  stepdown run hello.s
+  stepdown as copy.asm -o copy.obj --listing -
+  stepdown run --help
+  stepdown --version"""
+
+# Building makes many objects and next to no cycles, so the default of 700 wastes a third of its time.
+ALLOCATIONS_PER_COLLECTION = 200_000
+
+
+def main() -> NoReturn:
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    # All is flushed and closed. Tearing the interpreter down, or waiting for the native tier's
+    # background compiler, would only make the user wait.
+    os._exit(dispatch(sys.argv[1:]) & 0xFF)
+
+
+def dispatch(arguments: list[str]) -> int:
+    """Carry out one command line and give its exit status."""
+    from stepdown.cli import report
+
     try:
-        status: int = import_module(f"stepdown.cli.{COMMANDS[sys.argv[1]]}").main(sys.argv[2:])
-    except BuildError as failure:
-        print(*map(render, failure.diagnostics), sep="\n\n", file=sys.stderr)
-        return 65
-    return status
+        try:
+            report.configure()
+            return _command(arguments)
+        except SystemExit as exit:  # argparse's way to say that it has printed help or an error
+            return int(exit.code or 0)
+        except stepdown.BuildError as failure:
+            report.diagnostics(failure.diagnostics)
+            return stepdown.Status.BUILD_FAILED
+        except (MemoryError, RecursionError) as problem:
+            why = (
+                "needs more memory than there is" if isinstance(problem, MemoryError) else "nests too deeply"
+            )
+            report.failure("too-large", f"this input {why}")
+            return stepdown.Status.LIMIT
+        finally:
+            report.flush()
+    except KeyboardInterrupt:
+        return stepdown.Status.INTERRUPTED
+    except BrokenPipeError:
+        return stepdown.Status.BROKEN_PIPE
+    except OSError as problem:
+        report.failure("io-error", f"input or output failed: {problem}")
+        return stepdown.Status.IO_ERROR
+
+
+def _command(arguments: list[str]) -> int:
+    name, *rest = arguments or ["--help"]
+    if name == "help":
+        name, rest = rest[0] if rest else "--help", ["--help"]
+    if name in COMMANDS and _exists(name):
+        status: int = import_module(f"stepdown.cli.{COMMANDS[name][0]}").main(rest)
+        return status
+    names = [each for each in COMMANDS if _exists(each)]
+    if name in ("-h", "--help"):
+        print(HELP.format(commands="\n".join(f"  {each:<9}{COMMANDS[each][1]}" for each in names)))
+        return 0
+    if name in ("-V", "--version"):
+        print(f"stepdown {stepdown.__version__}")
+        return 0
+    from stepdown.cli import report
+    from stepdown.source.suggest import did_you_mean
+
+    help = f"to run it, type `stepdown run {name}`" if os.path.isfile(name) else did_you_mean(name, names)
+    report.failure("usage", f"there is no command `{name}`", help or "`stepdown --help` lists them")
+    return stepdown.Status.USAGE
+
+
+def _exists(command: str) -> bool:
+    return os.path.exists(os.path.join(os.path.dirname(__file__), f"{COMMANDS[command][0]}.py"))

@@ -34,6 +34,10 @@ def names() -> list[str]:
     return list({**PACKAGES, **_registered})
 
 
+def is_same_family(one: str, other: str) -> bool:
+    return PACKAGES.get(one, one) == PACKAGES.get(other, other)
+
+
 def register(machine: Machine) -> None:
     """Add a machine from outside the package, or replace one."""
     _registered[machine.name] = machine

@@ -6,7 +6,21 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from stepdown.source.suggest import did_you_mean
+
 OptionValue = bool | int | str
+ConventionValue = bool | int | str | tuple[str, ...]
+
+SWITCHES = {
+    "true": True,
+    "on": True,
+    "yes": True,
+    "1": True,
+    "false": False,
+    "off": False,
+    "no": False,
+    "0": False,
+}
 
 
 class Settings(NamedTuple):
@@ -29,6 +43,11 @@ class Settings(NamedTuple):
     optimise: int = 0
     position_independent: bool = False
     options: Mapping[str, OptionValue] = MappingProxyType({})  # by the names in `Machine.options`
+    convention: Mapping[str, ConventionValue] = MappingProxyType({})  # by `Convention`'s field names
+    checks: Mapping[str, bool] = MappingProxyType(
+        {}
+    )  # the checker's, where a course differs from the default
+    read_from: tuple[str, ...] = ()  # the project file and plug-ins, which nothing may overwrite
 
 
 class Option(NamedTuple):
@@ -38,12 +57,48 @@ class Option(NamedTuple):
     default: OptionValue
     help: str
     choices: tuple[str, ...] = ()
+    range: tuple[int, int] = (0, 0xFFFF_FFFF)  # of a number, both ends included
 
     def flag(self, settings: Settings) -> bool:
-        return bool(settings.options.get(self.name, self.default))
+        return bool(self.value(settings))
 
     def number(self, settings: Settings) -> int:
-        return int(settings.options.get(self.name, self.default))
+        return int(self.value(settings))
 
     def text(self, settings: Settings) -> str:
-        return str(settings.options.get(self.name, self.default))
+        return str(self.value(settings))
+
+    def value(self, settings: Settings) -> OptionValue:
+        return self.parse(settings.options[self.name]) if self.name in settings.options else self.default
+
+    def parse(self, given: object) -> OptionValue:
+        """What was typed, as this option's type. A `ValueError` says what it should have been."""
+        text = str(given)
+        if isinstance(self.default, bool):
+            if text.lower() not in SWITCHES:
+                raise ValueError(f"`{text}` is neither true nor false")
+            return SWITCHES[text.lower()]
+        if self.choices and text not in self.choices:
+            hint = did_you_mean(text, self.choices)
+            raise ValueError(f"`{text}` is not one of {', '.join(self.choices)}" + (hint and f"; {hint}"))
+        return parse_number(text, *self.range) if isinstance(self.default, int) else text
+
+
+def parse_number(text: str, lowest: int = 0, highest: int = 1 << 62) -> int:
+    """Decimal, or hexadecimal after `0x` or the LC-3's `x`."""
+    head, x, digits = text.lower().rpartition("x")
+    try:
+        number = int(digits, 16) if x and head in ("", "0") else int(text)
+    except ValueError:
+        raise ValueError(f"`{text}` is not a whole number; write hexadecimal as in 0x3000") from None
+    if not lowest <= number <= highest:
+        raise ValueError(f"{text} is not between {lowest:,} and {highest:,}")
+    return number
+
+
+def parse_device(text: str) -> int:
+    """Devices are numbered in hexadecimal, as SIC programs write them."""
+    try:
+        return parse_number(f"x{text.lower().removeprefix('0x')}", 0, 0xFF)
+    except ValueError:
+        raise ValueError(f"`{text}` is not a device number, 00 to FF") from None

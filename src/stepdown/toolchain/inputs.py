@@ -15,6 +15,7 @@ from stepdown.source.files import decode_source, read_file
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source, Span
 
+PROJECT_FILE = "stepdown.toml"
 C_DEFAULT_MACHINE = "mips"
 CLEAR_LEAD = 3  # the winner needs this many times the runner-up's evidence
 
@@ -50,6 +51,16 @@ def read_input(given: Given) -> Input:
     )
 
 
+def find_project(start: str) -> str | None:
+    """The project file in the folder of `start`, or else in the nearest folder above it."""
+    folder = os.path.abspath(start)
+    while not os.path.isfile(path := os.path.join(folder, PROJECT_FILE)):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return path if os.path.isabs(start) else os.path.relpath(path)
+
+
 def choose_machine(inputs: Sequence[Input], settings: Settings) -> Machine:
     name = settings.machine or _recognise(inputs)
     if name not in machines.names():
@@ -57,17 +68,26 @@ def choose_machine(inputs: Sequence[Input], settings: Settings) -> Machine:
         raise BuildError(error("unknown-machine", f"there is no machine called `{name}`", help=help))
     machine = machines.get(name)
     for each in inputs:
-        if isinstance(each, Binary) and not _is_same_family(each.machine, name):
+        if isinstance(each, Binary) and not machines.is_same_family(each.machine, name):
             message = f"{each.name} is for {machines.get(each.machine).title}, not {machine.title}"
             raise BuildError(error("wrong-machine", message))
-    if settings.dialect and settings.dialect not in machine.dialects:
-        message = f"{machine.title} has no dialect called `{settings.dialect}`"
-        raise BuildError(error("unknown-dialect", message, help=f"it has {', '.join(machine.dialects)}"))
+    _check_settings(machine, settings)
     return machine
 
 
-def _is_same_family(one: str, other: str) -> bool:
-    return machines.PACKAGES.get(one, one) == machines.PACKAGES.get(other, other)
+def _check_settings(machine: Machine, settings: Settings) -> None:
+    if settings.dialect and settings.dialect not in machine.dialects:
+        message = f"{machine.title} has no dialect called `{settings.dialect}`"
+        raise BuildError(error("unknown-dialect", message, help=f"it has {', '.join(machine.dialects)}"))
+    options = {option.name: option for option in machine.options}
+    for name in settings.options:
+        if name not in options:
+            help = did_you_mean(name, options) or f"it has {', '.join(options) or 'none'}"
+            raise BuildError(error("unknown-option", f"{machine.title} has no option `{name}`", help=help))
+        try:
+            options[name].value(settings)
+        except ValueError as problem:
+            raise BuildError(error("bad-option", f"option `{name}`: {problem}")) from None
 
 
 def _recognise(inputs: Sequence[Input]) -> str:
@@ -80,7 +100,9 @@ def _recognise(inputs: Sequence[Input]) -> str:
     families: Counter[str] = Counter()
     for name, count in (+evidence).items():
         families[
-            [each for each in machines.names() if evidence[each] > 0 and _is_same_family(each, name)][-1]
+            [each for each in machines.names() if evidence[each] > 0 and machines.is_same_family(each, name)][
+                -1
+            ]
         ] += count
     ranked = families.most_common()
     if len(ranked) == 1 or (ranked and (ranked[0][1] >= CLEAR_LEAD * ranked[1][1] or not assembly)):

@@ -1,0 +1,42 @@
+"""Writing the files that a command was asked for, but never over one that it read."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+
+from stepdown.source.diagnostics import BuildError, error
+from stepdown.source.files import write_file
+
+STANDARD_OUTPUT = "-"
+
+
+def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
+    """Refuse an output that is an input, or another output, under any of its names."""
+    taken = {_identity(path): f"the input {path}" for path in inputs}
+    for path in outputs:
+        if path == STANDARD_OUTPUT or (os.path.exists(path) and not os.path.isfile(path)):
+            continue
+        if clash := taken.get(_identity(path)):
+            message = f"writing {path} would overwrite {clash}"
+            raise BuildError(error("output-is-input", message, help="choose another name for it"))
+        taken[_identity(path)] = f"the other output, {path}"
+
+
+def write_outputs(files: Mapping[str, bytes], inputs: Iterable[str], *, executable: bool = False) -> None:
+    """Write all the files, unless one would overwrite an input. `-` is standard output."""
+    check_outputs(files, inputs)
+    for path, data in files.items():
+        if path == STANDARD_OUTPUT:
+            sys.stdout.flush()
+            sys.stdout.buffer.write(data)
+        else:
+            write_file(path, data, executable=executable)
+
+
+def _identity(path: str) -> object:
+    if os.path.exists(path):
+        status = os.stat(path)
+        return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
