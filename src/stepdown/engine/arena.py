@@ -4,21 +4,23 @@ Every address that a guest can compute has a place in the reservation, so even c
 check wrong could not reach the host's memory. Native code holds one pointer, to guest address 0,
 and finds everything else at a fixed distance below it:
 
-    | page flags | console output | registers | control words | guest memory ...
-                                                              ^ base
+    | page flags | console output | control words and registers | guest memory ...
+                                                                ^ base
 """
 
 from __future__ import annotations
 
 import mmap
 import sys
-from typing import NamedTuple, Protocol, overload
+from typing import Final, NamedTuple, Protocol, cast, overload
 
 from stepdown.isa.architecture import Architecture
 
 SLACK = 4096  # an access at the last address may run over the end
-CONTROL_BYTES = 4096
+CONTROL_BYTES = 8192
 OUTPUT_BYTES = 1 << 18
+
+_NUMBER_CODES: Final = ("B", "H", "I")
 
 COMMITS_BY_ITSELF = sys.platform != "win32"
 
@@ -77,7 +79,7 @@ class Arena:
             self.commit(-self.base, 0)
             self.flags = self.whole[: plan.output - plan.flags]
             memory = self.whole[self.base :]
-            self.bytes, self.halves, self.words = memory, memory.cast("H"), memory.cast("I")
+            self.bytes, self.halves, self.words = (cast(Cells, memory.cast(code)) for code in _NUMBER_CODES)
 
     def commit(self, start: int, end: int) -> None:
         """Make these bytes, counted from the base, safe to touch."""

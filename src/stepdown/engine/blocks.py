@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 from stepdown.engine.code import Code, Unit
 from stepdown.engine.memory import READ, WRITE
 from stepdown.engine.stepper import text_of
+from stepdown.engine.tiering import STEPPER_COST
 from stepdown.isa import operations as op
 from stepdown.isa.effects import Effects, Load, Probe
 from stepdown.isa.values import Value
@@ -58,6 +59,7 @@ def run_blocks(process: Process[Any], limit: int, pause: int, native: dict[int, 
         if pc < 0:
             pc, done = block.exits[~pc]
             steps += done
+            process.code.work += STEPPER_COST
             careful = True
             break
         steps += block.steps

@@ -184,7 +184,9 @@ class Code:
         following = self.traced.get(end)
         if following is None or following.effects.jump:
             return Unit(address, end, 1, Effects(checks=(Escape(ALWAYS, _stepper_decides, ()),)))
-        slot = following.effects.after(effects) if effects.writes or self.rewrite else following.effects
+        slot = following.effects
+        if effects.writes or slot.probes:
+            slot = slot.given({register.slot: value for register, value in effects.writes}, later=1)
         checks, when = effects.checks, jump.when
         if jump.delay == "likely":
             checks, when = (*checks, Escape(~when, _stepper_decides, ())), ALWAYS

@@ -51,7 +51,7 @@ class Mark(NamedTuple):
 
 
 class Host:
-    """Without sinks, output is kept in `stdout` and `stderr`. Without a real clock, only sleeping takes time."""
+    """Without sinks, output is kept in `stdout` and `stderr`. On a virtual clock only sleep takes time."""
 
     def __init__(
         self,

@@ -186,7 +186,7 @@ class Memory:
             if writing and chunk not in self._dirty:
                 if chunk not in self._saved:
                     if (self._written + 1) * (self._unit << self._chunk_bits) > self.limit:
-                        message = f"the program has used all {self.limit / (1 << 20):g} MiB of memory that it may have"
+                        message = f"the program has used up its {self.limit / (1 << 20):g} MiB of memory"
                         raise LimitReached("memory-limit", message, access="store", address=address)
                     self._written += 1
                 self._dirty.add(chunk)

@@ -21,6 +21,7 @@ from stepdown.objects.image import Image
 from stepdown.source.diagnostics import warning
 
 if TYPE_CHECKING:
+    from stepdown.engine.native.tier import NativeTier
     from stepdown.engine.program import Program
 
 S = TypeVar("S", bound=System)
@@ -166,7 +167,7 @@ class Process(Generic[S]):
     # Running
 
     def run(self, steps: int | None = None) -> Stop:
-        """Run until the guest stops, or for exactly `steps` instructions. After a fault, `pc` is the culprit."""
+        """Run until the guest stops, or for exactly `steps` instructions. A fault leaves `pc` on it."""
         if self.exit:
             return self.exit
         end = NEVER if steps is None else min(NEVER, self.steps + steps)
@@ -208,28 +209,25 @@ class Process(Generic[S]):
 
     def _advance(self, limit: int) -> None:
         """Make some progress, in the fastest tier that is ready, and stop no later than step `limit`."""
-        code, policy = self.code, self.policy
-        if self.pending is None:
-            if self.pc not in code.blocks and (limit - self.steps > MAX_RUN or policy.is_eager):
-                self._visit()
-            native = code.native if policy.first_work < NEVER and self.steps >= self._native_from else None
-            if (
-                code.work >= (policy.later_work if native else policy.first_work)
-                and self.steps >= self._native_from
-            ):
-                self._go_native()
-                native = code.native
-            if native and self.pc in native.entries:
-                outcome = native.run(self, limit)
-                if outcome == "starved":
-                    self._native_from = limit
-                careful = outcome == "careful"
-            else:
-                careful = run_blocks(self, limit, self.steps + PYTHON_SLICE, native.entries if native else {})
-            if not careful:
-                self.host.flush()
-                return
-        self._step()
+        if self.pending is not None:
+            self._step()
+            return
+        if self.pc not in self.code.blocks and (limit - self.steps > MAX_RUN or self.policy.is_eager):
+            self._visit()
+        native = self._native_tier()
+        if native and self.pc in native.entries:
+            outcome = native.run(self, limit)
+            if outcome == "starved":
+                self._native_from = limit
+            careful = outcome == "careful"
+        elif self.pc in self.code.blocks:
+            careful = run_blocks(self, limit, self.steps + PYTHON_SLICE, native.entries if native else {})
+        else:
+            careful = True
+        if careful and self.steps < limit:
+            self._step()
+        else:
+            self.host.flush()
 
     def _visit(self) -> None:
         code, pc = self.code, self.pc
@@ -239,14 +237,28 @@ class Process(Generic[S]):
             if units := code.run_from(pc):
                 code.blocks[pc] = Block(code, units)
 
-    def _go_native(self) -> None:
-        from stepdown.engine.native.start import compile_warm_code
+    def _native_tier(self) -> NativeTier | None:
+        """The native code, if this process may use it now. More is made whenever Python has earned it."""
+        code, policy = self.code, self.policy
+        if self.steps < self._native_from or policy.first_work == NEVER or self.memory.arena.whole is None:
+            return None
+        if code.native and not code.native.suits(self.memory):
+            self.code = code = code.fork()
+        if code.work >= (policy.later_work if code.native else policy.first_work):
+            from stepdown.engine.native import open_tier
 
-        if not compile_warm_code(self):
-            self._native_from = NEVER
+            native, code.native = (
+                code.native or open_tier(self),
+                None,
+            )  # an exception must not leave it half made
+            if native is None:
+                self.policy = policy._replace(first_work=NEVER)
+                return None
+            native.compile_warm_blocks(self)
+            code.native = native
+        return code.native
 
     def _step(self) -> None:
-        self.code.work += 20  # it takes that much longer than an instruction in a block
         try:
             decoded, effects, _, _ = self.code.effects_at(self.pc, self.memory)
             step(self, decoded.size, effects)

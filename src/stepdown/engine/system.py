@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 class Picture(NamedTuple):
-    """A graphic screen: three bytes (red, green, blue) a pixel, row by row. `scale` is how large to show one."""
+    """A graphic screen: red, green and blue bytes, row by row. `scale` is how large to show a pixel."""
 
     width: int
     height: int
@@ -38,7 +38,7 @@ class System:
         process.poke(address, width, value)
 
     def attend(self, process: Process[Self]) -> None:
-        """Called between instructions at the step asked for with `process.attend_in`: interrupts happen here."""
+        """Called between instructions, at the step asked for with `attend_in`. Interrupts happen here."""
 
     def handle(self, process: Process[Self], fault: Fault) -> int:
         """Enter the guest's handler and give its address; or raise `Exit`, or a fault that says more."""

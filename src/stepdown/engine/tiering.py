@@ -10,12 +10,16 @@ from typing import NamedTuple
 
 NEVER = 1 << 62
 
+# Work is counted in instructions run by Python blocks. These take as long as so many of them.
+STEPPER_COST = 40
+ROUND_TRIP_COST = 100
+
 
 class Policy(NamedTuple):
     block_visits: int = 6  # stepper visits before an address starts a Python block
     first_work: int = 150_000  # instructions in Python before LLVM is imported
     later_work: int = 20_000  # and between later rounds of quick compilation
-    warm_runs: int = 12  # runs of a Python block before it may be compiled
+    warm_runs: int = 50  # runs of a Python block before it may be compiled
     hot_runs: int = 10_000  # runs per instruction in quick code before a region is optimised
     is_eager: bool = False  # compile code on sight, and wait for the optimiser
 

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from stepdown.isa.cpu import ByteOrder, Cpu
 from stepdown.isa.table import Decoded, InstructionSet
 from stepdown.isa.values import Register
+
+
+class View(NamedTuple):
+    """A register as users know it, worked out from hidden ones. Both functions take `process.registers`."""
+
+    name: str
+    width: int
+    read: Callable[[Sequence[int]], int]
+    write: Callable[[list[int], int], None]
 
 
 class Architecture(NamedTuple):
@@ -27,6 +36,7 @@ class Architecture(NamedTuple):
     registers: tuple[Register, ...]  # in slot order
     instructions: InstructionSet
     hex_form: str  # how the machine's books write an address: `0x{:08x}`, `x{:04X}`
+    views: tuple[View, ...] = ()
 
     @property
     def word_units(self) -> int:

@@ -103,10 +103,9 @@ class Effects(NamedTuple):
         for probe in self.probes:
             yield from (probe.when, *probe.arguments)
 
-    def after(self, earlier: Effects) -> Effects:
-        """These effects in terms of the state before `earlier`, which only writes registers."""
-        registers = {register.slot: value for register, value in earlier.writes}
-        done = {STEP_NUMBER: STEP_NUMBER + 1}
+    def given(self, registers: dict[int, Value], later: int = 0) -> Effects:
+        """These effects with values in place of some register slots, as seen from `later` steps before."""
+        done = {STEP_NUMBER: STEP_NUMBER + later}
 
         def new(value: Value) -> Value:
             if value.operation is op.REGISTER:

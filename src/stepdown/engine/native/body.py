@@ -1,0 +1,174 @@
+"""Writes the instructions of one straight run as LLVM IR: the native reading of the effects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from stepdown.engine.code import Unit
+from stepdown.engine.native import abi
+from stepdown.engine.native.access import Accessor, container, plan_groups
+from stepdown.engine.native.graph import Graph, Node, slots
+from stepdown.engine.native.text import Pen
+from stepdown.isa import operations as op
+from stepdown.isa.effects import NO_INPUT, Load, Print, PrintKind
+from stepdown.isa.values import Register, Value
+
+
+class RegisterFile:
+    """Quick code works on the control block. Optimised code has local copies, which LLVM turns into SSA."""
+
+    def __init__(self, pen: Pen, registers: tuple[Register, ...], is_local: bool) -> None:
+        self.pen = pen
+        self.widths = [register.width for register in registers]
+        self.is_local = is_local
+
+    def declare(self, mask: int) -> None:
+        for slot in slots(mask if self.is_local else 0):
+            self.pen.write(f"%r{slot} = alloca i{self.widths[slot]}")
+
+    def get(self, slot: int) -> str:
+        return (
+            self.pen.let(f"load i{self.widths[slot]}, ptr %r{slot}") if self.is_local else self._fetch(slot)
+        )
+
+    def set(self, slot: int, value: str) -> None:
+        if self.is_local:
+            self.pen.write(f"store i{self.widths[slot]} {value}, ptr %r{slot}")
+        else:
+            self._put(slot, value)
+
+    def read_in(self, mask: int) -> None:
+        for slot in slots(mask):
+            self.set(slot, self._fetch(slot))
+
+    def write_back(self, mask: int) -> None:
+        for slot in slots(mask):
+            self._put(slot, self.get(slot))
+
+    def _fetch(self, slot: int) -> str:
+        room = container(self.widths[slot])
+        return self.pen.resize(self.pen.load_control(abi.REGISTERS + 8 * slot, room), room, self.widths[slot])
+
+    def _put(self, slot: int, value: str) -> None:
+        room = container(self.widths[slot])
+        self.pen.store_control(
+            abi.REGISTERS + 8 * slot, self.pen.resize(value, self.widths[slot], room), room
+        )
+
+
+class BodyWriter:
+    """`exit_if(condition, code, dirty)` branches out of the function."""
+
+    def __init__(
+        self,
+        pen: Pen,
+        graph: Graph,
+        target: abi.Target,
+        registers: RegisterFile,
+        exit_if: Callable[[str, int, int], None],
+    ) -> None:
+        self.pen = pen
+        self.target = target
+        self.registers = registers
+        self.exit_if = exit_if
+        self.memory = Accessor(pen, target, graph.uses_window, self._give_up)
+        self.prints: set[PrintKind] = set()
+        self.dirty = self._address = self._refund = 0
+        self._held: dict[int, str] = {}
+        self._names: dict[Value, str] = {}
+
+    def write(self, node: Node) -> tuple[str, str]:
+        """Gives the condition and target of the run's jump, if it has one."""
+        self.dirty, self._refund, self._held = node.dirty, node.need, {}
+        self._groups = plan_groups(node.run, self.target)
+        jump = ("", "")
+        for unit in node.run.units:
+            jump = self._unit(unit)
+            self._refund -= unit.steps
+        return jump
+
+    def _unit(self, unit: Unit) -> tuple[str, str]:
+        effects, pen = unit.effects, self.pen
+        self._address, self._names = unit.address, {}
+        for check in effects.checks:
+            if isinstance(check, Load):
+                place = self.memory.reach(self._value(check.address), *next(self._groups))
+                self._names[check.result] = self.memory.load(place, check.result.width)
+            else:
+                self._give_up_when(check.when)
+        for probe in effects.probes:
+            self._give_up_when(probe.when)
+        writes = [(register.slot, self._value(value)) for register, value in effects.writes]
+        jump = (
+            (self._value(effects.jump.when), self._value(effects.jump.target)) if effects.jump else ("", "")
+        )
+        taken = None if effects.takes_input is None else self._value(effects.takes_input)
+        if store := effects.store:
+            place, stored = (
+                self.memory.reach(self._value(store.address), *next(self._groups)),
+                self._value(store.value),
+            )
+        for output in effects.prints:
+            self._print(output)
+        if store:
+            self.memory.store(place, store.value.width, stored)
+        if taken:
+            used = pen.let(f"add i64 {pen.load_control(abi.INPUT_USED)}, {pen.resize(taken, 1, 64)}")
+            pen.store_control(abi.INPUT_USED, used)
+        for slot, value in writes:
+            self.registers.set(slot, value)
+            self._held[slot] = value
+            self.dirty |= self.registers.is_local << slot
+        return jump
+
+    def _give_up_when(self, when: Value) -> None:
+        if when.known != 0:
+            self._give_up(self._value(when), abi.CAREFUL)
+
+    def _give_up(self, condition: str, reason: int) -> None:
+        self.exit_if(condition, abi.exit_code(reason, self._address, self._refund), self.dirty)
+
+    def _print(self, output: Print) -> None:
+        if output.when.known == 0:
+            return
+        pen, value = self.pen, output.value
+        when, number = (
+            self._value(output.when),
+            self._value(value.sext(64) if output.kind == "decimal" else value.zext(64)),
+        )
+        printing, onward = pen.name(), pen.name()
+        pen.write(f"br i1 {when}, label {printing}, label {onward}")
+        pen.start(printing)
+        printed = pen.let(f"call i1 @print_{output.kind}(ptr %base, i64 {number})")
+        self._give_up(pen.let(f"xor i1 {printed}, true"), abi.CAREFUL)
+        pen.write(f"br label {onward}")
+        pen.start(onward)
+        self.prints.add(output.kind)
+
+    def _value(self, value: Value) -> str:
+        operation = value.operation
+        if operation is op.CONSTANT:
+            return str(value.number)
+        if operation is op.REGISTER:
+            if value.number not in self._held:
+                self._held[value.number] = self.registers.get(value.number)
+            return self._held[value.number]
+        name = self._names.get(value)
+        if name is None:
+            if operation is op.NEXT_INPUT:
+                name = self._next_input()
+            else:
+                operands, name = [self._value(each) for each in value.operands], self.pen.name()
+                self.pen.write(
+                    op.llvm_form(operation, value.width, value.operands[0].width).format(name, *operands)
+                )
+            self._names[value] = name
+        return name
+
+    def _next_input(self) -> str:
+        pen = self.pen
+        used = pen.load_control(abi.INPUT_USED)
+        is_there = pen.let(f"icmp ult i64 {used}, {pen.load_control(abi.INPUT_SIZE)}")
+        index = pen.let(f"select i1 {is_there}, i64 {used}, i64 0")
+        byte = pen.let(f"load i8, ptr {pen.offset(pen.offset('%base', abi.INPUT), index)}")
+        return pen.let(f"select i1 {is_there}, i16 {pen.resize(byte, 8, 16)}, i16 {NO_INPUT}")

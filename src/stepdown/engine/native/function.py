@@ -1,0 +1,258 @@
+"""Writes a graph as one LLVM function: its entries, edges, calls, returns and ways out.
+
+`%left` is the budget less what the current node has paid in advance. Ways out that write back the
+same registers share a block, so a check costs a branch and a constant.
+"""
+
+from __future__ import annotations
+
+from stepdown.engine.native import abi, runtime
+from stepdown.engine.native.body import BodyWriter, RegisterFile
+from stepdown.engine.native.graph import Graph, Node
+from stepdown.engine.native.profile import TARGET_SLOTS, Profile
+from stepdown.engine.native.text import Pen, pointer
+from stepdown.isa.values import Register
+
+MAX_WEIGHT = 1 << 20
+
+
+def write_module(
+    graphs: list[Graph], target: abi.Target, registers: tuple[Register, ...], profile: Profile
+) -> str:
+    writers = [_FunctionWriter(graph, target, registers, profile) for graph in graphs]
+    functions = [writer.write() for writer in writers]
+    prints = sorted({kind for writer in writers for kind in writer.body.prints})
+    routines = [runtime.print_routine(kind, target) for kind in prints]
+    return "\n".join([*functions, *routines, runtime.NO_CODE_FUNCTION, abi.METADATA])
+
+
+def _weights(*counts: int) -> str:
+    scale = max(1, max(counts) // MAX_WEIGHT)
+    return f'!prof !{{!"branch_weights", {", ".join(f"i32 {count // scale + 1}" for count in counts)}}}'
+
+
+class _FunctionWriter:
+    def __init__(
+        self, graph: Graph, target: abi.Target, registers: tuple[Register, ...], profile: Profile
+    ) -> None:
+        self.graph = graph
+        self.target = target
+        self.profile = profile
+        self.pen = Pen()
+        self.registers = RegisterFile(self.pen, registers, graph.is_optimised)
+        self.body = BodyWriter(self.pen, graph, target, self.registers, self._exit_if)
+        self.ways_out: dict[tuple[str, int], list[str]] = {}  # by kind and dirty registers: the phi's inputs
+
+    def write(self) -> str:
+        graph, pen = self.graph, self.pen
+        pen.write(
+            f"define {abi.CONVENTION} {abi.RESULT} @{graph.name}(ptr %base, i64 %pc, i64 %budget) nounwind {{"
+        )
+        self._entries()
+        for node in graph.nodes:
+            self._node(node)
+        for (kind, dirty), sources in self.ways_out.items():
+            pen.start(f"%{kind}{dirty:x}")
+            pc = pen.let(f"phi i64 {', '.join(sources)}")
+            self.registers.write_back(dirty)
+            if kind == "exit":
+                pen.give(pc, self._left())
+            else:
+                result = self._call("musttail call", self._function_at(pc), pc, self._left())
+                pen.write(f"ret {abi.RESULT} {result}")
+        return "\n".join([*pen.lines, "}"])
+
+    def _entries(self) -> None:
+        graph, pen = self.graph, self.pen
+        pen.start("%start")
+        pen.write("%left = alloca i64")
+        used = 0
+        for node in graph.nodes:
+            used |= node.live | node.run.writes
+        self.registers.declare(used)
+        pen.write("store i64 %budget, ptr %left")
+        if any(node.makes_call for node in graph.nodes):
+            # Returning with `pc` unchanged unwinds to the dispatcher, which calls again on an empty stack.
+            stack = pen.let(f"ptrtoint ptr {pen.let('call ptr @llvm.stacksave()')} to i64")
+            self._exit_if(pen.let(f"icmp ult i64 {stack}, {pen.load_control(abi.STACK_LIMIT)}"), "%pc", 0)
+        first, *others = graph.entries
+        is_first = pen.let(f"icmp eq i64 %pc, {first.run.address}")
+        pen.write(f"br i1 {is_first}, label {first.label}.entry, label %others, {_weights(20, 0)}")
+        pen.start("%others")
+        cases = " ".join(f"i64 {node.run.address}, label {node.label}.entry" for node in others)
+        pen.write(f"switch i64 %pc, label %no_entry [{cases}]")
+        pen.start("%no_entry")
+        self._way_out("exit", pen.let(f"or i64 %pc, {abi.exit_code(abi.NO_CODE, 0, 0)}"), 0)
+        for node in graph.entries:
+            pen.start(f"{node.label}.entry")
+            self._resume(node)
+
+    def _resume(self, node: Node) -> None:
+        """Go to `node` with the registers in the control block and nothing paid in advance."""
+        self.registers.read_in(node.live)
+        self._adjust(-self._paid_on_edge(node))
+        self.pen.write(f"br label {node.label}")
+
+    def _paid_on_edge(self, node: Node) -> int:
+        """Quick code pays inside the node instead, which saves it a block for each edge."""
+        return node.need if self.graph.is_optimised else 0
+
+    def _node(self, node: Node) -> None:
+        pen, run = self.pen, node.run
+        pen.start(node.label)
+        left = self._adjust(self._paid_on_edge(node) - node.need)
+        if node.tests_budget:
+            is_spent = pen.let(f"icmp slt i64 {left or self._left()}, 0")
+            self._exit_if(is_spent, abi.exit_code(abi.SPENT, run.address, node.need), node.dirty)
+        self._count(self.profile.runs_counter(run), "1")
+        when, target = self.body.write(node)
+        if run.is_dead_end:
+            pen.write("unreachable")
+        elif run.jump is None:
+            self._edge(node, run.end, node.after)
+        elif not run.falls_through:
+            self._jump(node, target)
+        else:
+            self._count(self.profile.taken_counter(run), pen.resize(when, 1, 64))
+            taken, passed = f"{node.label}.taken", f"{node.label}.passed"
+            pen.write(f"br i1 {when}, label {taken}, label {passed}, {_weights(node.taken, node.passed)}")
+            pen.start(taken)
+            self._jump(node, target)
+            pen.start(passed)
+            self._edge(node, run.end, node.after)
+
+    def _jump(self, node: Node, target: str) -> None:
+        pen, jump = self.pen, node.run.jump
+        assert jump
+        address = jump.target.known
+        if address is not None and (address in node.targets or jump.kind == "jump"):
+            self._edge(node, address, node.targets.get(address))
+            return
+        pc = pen.resize(target, jump.target.width, 64) if address is None else str(address)
+        if node.targets:
+            cases = " ".join(
+                f"i{jump.target.width} {each}, label {node.label}.to{each}" for each in node.targets
+            )
+            weights = _weights(0, *(node.weights.get(each, MAX_WEIGHT) for each in node.targets))
+            pen.write(
+                f"switch i{jump.target.width} {target}, label {node.label}.elsewhere [{cases}], {weights}"
+            )
+            for each, successor in node.targets.items():
+                pen.start(f"{node.label}.to{each}")
+                self._edge(node, each, successor)
+            pen.start(f"{node.label}.elsewhere")
+        if address is None and jump.kind != "return" and (jump.kind == "jump" or not self.graph.is_optimised):
+            self._note_target(node, pc)
+        self._settle(node, is_sure=address is not None and self.profile.is_compiled(address))
+        if jump.kind == "call":
+            self._guest_call(node, pc)
+        else:
+            self._way_out(
+                "exit" if jump.kind == "return" else "leave",
+                pc,
+                self.body.dirty,
+                inline=jump.kind == "return",
+            )
+
+    def _guest_call(self, node: Node, pc: str) -> None:
+        pen, run, graph = self.pen, node.run, self.graph
+        self.registers.write_back(self.body.dirty)
+        is_recursive = graph.is_optimised and pc == str(graph.entries[0].run.address)
+        result = self._call(
+            "call", f"@{graph.name}" if is_recursive else self._function_at(pc), pc, self._left()
+        )
+        back = pen.let(f"extractvalue {abi.RESULT} {result}, 0")
+        pen.write(f"store i64 {pen.let(f'extractvalue {abi.RESULT} {result}, 1')}, ptr %left")
+        self._exit_if(pen.let(f"icmp ne i64 {back}, {run.end}"), back, 0)
+        if node.after:
+            self._resume(node.after)
+        else:
+            self._way_out("leave", str(run.end), 0)
+
+    def _edge(self, node: Node, address: int, successor: Node | None) -> None:
+        pen = self.pen
+        if successor is None:
+            self._settle(node, is_sure=self.profile.is_compiled(address))
+            self._way_out("leave", str(address), self.body.dirty)
+            return
+        self._adjust(node.need - node.run.steps - self._paid_on_edge(successor))
+        if self.graph.is_optimised or address > node.run.address:
+            pen.write(f"br label {successor.label}")
+        else:
+            # This is how a loop that is already running moves to its optimised version.
+            is_current = pen.let(f"icmp eq ptr {self._table_entry(address)}, @{self.graph.name}")
+            pen.write(
+                f"br i1 {is_current}, label {successor.label}, label {self._join('leave', str(address), 0)}"
+            )
+
+    def _settle(self, node: Node, *, is_sure: bool) -> None:
+        """Before control leaves the function. Unless it is sure to find code, say where it came from."""
+        self._adjust(node.need - node.run.steps)
+        if not is_sure:
+            self.pen.store_control(abi.CAME_FROM, node.run.last.address, 32)
+
+    # Ways out
+
+    def _exit_if(self, condition: str, code: int | str, dirty: int) -> None:
+        onward = self.pen.name()
+        self.pen.write(
+            f"br i1 {condition}, label {self._join('exit', str(code), dirty)}, label {onward}, {abi.UNLIKELY}"
+        )
+        self.pen.start(onward)
+
+    def _way_out(self, kind: str, pc: str, dirty: int, *, inline: bool = False) -> None:
+        if inline and self.graph.is_optimised:
+            self.registers.write_back(dirty)
+            self.pen.give(pc, self._left())
+        else:
+            self.pen.write(f"br label {self._join(kind, pc, dirty)}")
+
+    def _join(self, kind: str, pc: str, dirty: int) -> str:
+        self.ways_out.setdefault((kind, dirty), []).append(f"[{pc}, {self.pen.block}]")
+        return f"%{kind}{dirty:x}"
+
+    # Calls between functions
+
+    def _table_entry(self, address: int) -> str:
+        return self.pen.let(
+            f"load ptr, ptr {pointer(self.target.table + 8 * self.target.table_index(address))}"
+        )
+
+    def _function_at(self, pc: str) -> str:
+        pen = self.pen
+        found = self._table_entry(int(pc)) if pc.isdigit() else pen.look_up(self.target, pc)
+        if pc.isdigit() and self.profile.is_compiled(int(pc)):
+            return found
+        return pen.let(f"select i1 {pen.let(f'icmp eq ptr {found}, null')}, ptr @no_code, ptr {found}")
+
+    def _call(self, how: str, function: str, pc: str, budget: str) -> str:
+        return self.pen.let(
+            f"{how} {abi.CONVENTION} {abi.RESULT} {function}(ptr %base, i64 {pc}, i64 {budget})"
+        )
+
+    # The budget and the profile
+
+    def _left(self) -> str:
+        return self.pen.let("load i64, ptr %left")
+
+    def _adjust(self, change: int) -> str | None:
+        if not change:
+            return None
+        left = self.pen.let(f"add i64 {self._left()}, {change}")
+        self.pen.write(f"store i64 {left}, ptr %left")
+        return left
+
+    def _count(self, counter: int, amount: str) -> None:
+        if not self.graph.is_optimised:
+            pen, place = self.pen, pointer(counter)
+            pen.write(
+                f"store i64 {pen.let(f'add i64 {amount}, ' + pen.let(f'load i64, ptr {place}'))}, ptr {place}"
+            )
+
+    def _note_target(self, node: Node, pc: str) -> None:
+        pen = self.pen
+        index = pen.let(f"and i64 {pen.let(f'lshr i64 {pc}, {self.target.align_bits}')}, {TARGET_SLOTS - 1}")
+        place = pen.let(
+            f"getelementptr i32, ptr {pointer(self.profile.targets_table(node.run))}, i64 {index}"
+        )
+        pen.write(f"store i32 {pen.resize(pc, 64, 32)}, ptr {place}")

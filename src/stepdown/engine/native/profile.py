@@ -1,0 +1,55 @@
+"""What quick code has seen: how often each run ran, how often it jumped, and where computed jumps went."""
+
+from __future__ import annotations
+
+from array import array
+
+from stepdown.engine.native.graph import Run
+
+TARGET_SLOTS = 1024
+
+
+class Profile:
+    """Native code writes straight into the arrays here, so none of them may ever be resized."""
+
+    def __init__(self) -> None:
+        self.runs: dict[int, Run] = {}
+        self._counters: dict[int, array[int]] = {}
+        self._targets: dict[int, array[int]] = {}
+        self._seen: dict[int, set[int]] = {}
+
+    def add(self, run: Run) -> None:
+        self.runs[run.address] = run
+        self._counters[run.address] = array("Q", (0, 0))
+        if run.jump and run.jump.target.known is None and run.jump.kind != "return":
+            self._targets[run.address] = array("I", bytes(4 * TARGET_SLOTS))
+
+    def is_compiled(self, address: int) -> bool:
+        return address in self.runs
+
+    def runs_counter(self, run: Run) -> int:
+        return self._counters[run.address].buffer_info()[0]
+
+    def taken_counter(self, run: Run) -> int:
+        return self.runs_counter(run) + 8
+
+    def targets_table(self, run: Run) -> int:
+        return self._targets[run.address].buffer_info()[0]
+
+    def counts(self) -> dict[int, int]:
+        return {address: counter[0] for address, counter in self._counters.items()}
+
+    def taken(self, run: Run) -> int:
+        return self._counters[run.address][1]
+
+    def targets(self, run: Run) -> list[int]:
+        """Where the run's jump is known to go. A return is not followed."""
+        if run.jump is None:
+            return []
+        if run.jump.target.known is not None:
+            return [run.jump.target.known]
+        if run.address not in self._targets:
+            return []
+        seen = self._seen.setdefault(run.address, set())
+        seen.update(self._targets[run.address])
+        return sorted(seen - {0})

@@ -1,0 +1,138 @@
+"""The native code of one program: making more of it, and running a process in it for a slice of time.
+
+Python handles no signal during a foreign call, so a slice is a few milliseconds at most.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+import struct
+from typing import TYPE_CHECKING, Any, Literal
+
+from stepdown.engine.arena import OUTPUT_BYTES
+from stepdown.engine.memory import Memory
+from stepdown.engine.native import abi, runtime
+from stepdown.engine.native.function import write_module
+from stepdown.engine.native.graph import Graph, Run
+from stepdown.engine.native.jit import Jit
+from stepdown.engine.native.optimiser import Optimiser
+from stepdown.engine.native.profile import Profile
+from stepdown.engine.native.regions import quick_graphs
+from stepdown.engine.tiering import ROUND_TRIP_COST
+
+if TYPE_CHECKING:
+    from stepdown.engine.process import Process
+
+SHORT_SLICE, LONG_SLICE = 1 << 19, 1 << 24
+EAGER_SLICE = 1 << 11
+PATIENT_WORK = 100_000  # beyond this, waiting for the optimiser to free LLVM beats going on in Python
+
+_Enter = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p)
+
+
+def address_of(buffer: memoryview | mmap.mmap) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+
+
+class NativeTier:
+    """`entries` has the function for each guest address at which native code can be entered."""
+
+    def __init__(self, process: Process[Any]) -> None:
+        code = process.code
+        self.entries: dict[int, int] = {}
+        self._registers = code.architecture.registers + code.extra_registers
+        assert len(self._registers) <= abi.MAX_REGISTERS
+        self._control = struct.Struct(f"{(abi.REGISTERS - abi.WORDS) // 8 + len(self._registers)}Q")
+        self._table = memoryview(mmap.mmap(-1, 8 << abi.TABLE_BITS, access=mmap.ACCESS_COPY)).cast("Q")
+        self.target = abi.Target(
+            code.architecture,
+            code.byte_order,
+            process.memory.arena.plan,
+            process.memory.window,
+            address_of(self._table),
+        )
+        self._profile = Profile()
+        self._optimiser = Optimiser(self._profile)
+        self._jit = Jit()
+        self._enter = _Enter(self._jit.compile(runtime.dispatcher(self.target), ["enter"], optimise=False)[0])
+        self._slice = self._until_look = SHORT_SLICE
+
+    def suits(self, memory: Memory) -> bool:
+        """Whether all that optimised code reads without asking can still be read."""
+        start, end = self.target.window
+        return start == end or memory.window[0] <= start < end <= memory.window[1]
+
+    def compile_warm_blocks(self, process: Process[Any]) -> None:
+        code, known = process.code, self._profile.runs
+        if self._optimiser.is_busy and code.work < PATIENT_WORK:
+            return
+        self._optimiser.wait()
+        code.work, warm_runs = 0, process.policy.warm_runs
+        waiting = [
+            address
+            for address, block in code.blocks.items()
+            if block.runs >= warm_runs and address not in known
+        ]
+        runs = []
+        for address in waiting:
+            if address not in known and (units := code.run_from(address, leaders=code.blocks)):
+                runs.append(run := Run(units, process.address_mask))
+                self._profile.add(run)
+                if run.jump is None and not run.is_dead_end:
+                    waiting.append(run.end)
+        if runs:
+            self._install(*quick_graphs(runs))
+            self._slice = self._until_look = EAGER_SLICE if process.policy.is_eager else SHORT_SLICE
+
+    def _install(self, *graphs: Graph) -> None:
+        text = write_module(list(graphs), self.target, self._registers, self._profile)
+        functions = self._jit.compile(text, [graph.name for graph in graphs], optimise=graphs[0].is_optimised)
+        for graph, function in zip(graphs, functions, strict=True):
+            for node in graph.entries:
+                self.entries[node.run.address] = self._table[self.target.table_index(node.run.address)] = (
+                    function
+                )
+
+    def run(self, process: Process[Any], limit: int) -> Literal["careful", "starved", "done"]:
+        """`careful` asks for the stepper. `starved` means that too few steps are left for native code."""
+        arena, host, registers = process.memory.arena, process.host, process.registers
+        whole, base, allowed = arena.whole, arena.base, limit - process.steps
+        assert whole is not None
+        budget = min(allowed, self._slice)
+        typed = host.input[host.position : host.position + abi.INPUT_BYTES]
+        whole[base + abi.INPUT : base + abi.INPUT + len(typed)] = typed
+        room = min(OUTPUT_BYTES, host.output_limit - host.printed)
+        self._control.pack_into(
+            whole, base + abi.WORDS, 0, room, 0, len(typed), process.came_from, budget, 0, *registers
+        )
+
+        result = self._enter(address_of(whole) + base, process.pc, self.entries[process.pc])
+
+        printed, _, taken, _, came_from, left, _, *registers[:] = self._control.unpack_from(
+            whole, base + abi.WORDS
+        )
+        reason = result >> abi.REASON_SHIFT & 0xFF
+        done = (budget - left - (result >> abi.REFUND_SHIFT)) % (1 << 64)
+        process.pc, process.came_from = result & 0xFFFFFFFF, came_from
+        process.steps += done
+        host.position += taken
+        if printed:
+            host.write(bytes(whole[base + arena.plan.output : base + arena.plan.output + printed]))
+        self._until_look -= done + ROUND_TRIP_COST
+        if self._until_look <= 0:
+            self._look(process)
+        if reason == abi.SPENT:
+            return "starved" if budget == allowed else "done" if done else "careful"
+        if reason == abi.NO_CODE:
+            process.code.work += ROUND_TRIP_COST
+            return "done"
+        if reason == abi.OUTSIDE_WINDOW:
+            self._optimiser.note_window_miss(process.pc)
+        return "careful"
+
+    def _look(self, process: Process[Any]) -> None:
+        policy = process.policy
+        is_warming = self._optimiser.look(policy, self._install)
+        shortest = EAGER_SLICE if policy.is_eager else SHORT_SLICE + 64 * len(self.entries)
+        self._slice = self._until_look = shortest if is_warming else min(LONG_SLICE, 2 * self._slice)
