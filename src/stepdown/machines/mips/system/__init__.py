@@ -1,0 +1,1 @@
+"""What surrounds the processor: system calls, exceptions and devices."""
