@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from stepdown.engine.files import DiskFiles as DiskFiles
     from stepdown.engine.files import MemoryFiles as MemoryFiles
     from stepdown.engine.host import Host as Host
+    from stepdown.engine.system import System as System
     from stepdown.machines.settings import Settings as Settings
     from stepdown.source.diagnostics import BuildError as BuildError
     from stepdown.source.diagnostics import Diagnostic as Diagnostic
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from stepdown.source.text import Source as Source
     from stepdown.toolchain.build import Build as Build
     from stepdown.toolchain.build import build as build
+    from stepdown.toolchain.plugins import add_machine as add_machine
+    from stepdown.toolchain.plugins import extend as extend
+    from stepdown.toolchain.project import read_project as read_project
     from stepdown.toolchain.running import Result as Result
     from stepdown.toolchain.running import Status as Status
     from stepdown.toolchain.running import run as run
@@ -36,7 +40,11 @@ _HOMES = {
     "Settings": "machines.settings",
     "Source": "source.text",
     "Status": "toolchain.running",
+    "System": "engine.system",
+    "add_machine": "toolchain.plugins",
     "build": "toolchain.build",
+    "extend": "toolchain.plugins",
+    "read_project": "toolchain.project",
     "render": "source.render",
     "run": "toolchain.running",
 }

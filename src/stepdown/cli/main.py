@@ -73,6 +73,13 @@ def dispatch(arguments: list[str]) -> int:
             )
             report.failure("too-large", f"this input {why}")
             return stepdown.Status.LIMIT
+        except Exception as problem:
+            from stepdown.toolchain.plugins import blame
+
+            if isinstance(problem, BrokenPipeError) or not (diagnostic := blame(problem)):
+                raise
+            report.diagnostic(diagnostic)
+            return stepdown.Status.FAULT
         finally:
             report.flush()
     except KeyboardInterrupt:

@@ -22,6 +22,20 @@ SWITCHES = {
     "0": False,
 }
 
+# What `Settings.checks` can switch on or off.
+CHECKS = (
+    "saved-register",
+    "stack-pointer",
+    "return-address",
+    "clobbered-register",
+    "uninitialised",
+    "below-stack",
+    "overrun",
+    "use-after-free",
+    "runs-into-data",
+    "endless-loop",
+)
+
 
 class Settings(NamedTuple):
     machine: str | None = None  # recognised from the files, unless given
@@ -51,7 +65,7 @@ class Settings(NamedTuple):
 
 
 class Option(NamedTuple):
-    """A machine's own setting: `--set NAME=VALUE`, or a key in the project file. It has its default's type."""
+    """A machine's own setting, of its default's type: `--set NAME=VALUE`, or a key in the project file."""
 
     name: str
     default: OptionValue

@@ -1,0 +1,139 @@
+"""A course's settings, in `stepdown.toml`.
+
+The file is read because a folder holds it, not because the user chose it, so it is given no power:
+it cannot run code, and every path in it must stay inside its own folder.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from stepdown import machines
+from stepdown.isa.architecture import Convention
+from stepdown.machines.machine import Machine
+from stepdown.machines.settings import CHECKS, ConventionValue, OptionValue, Settings, parse_device
+from stepdown.source.files import is_inside, read_source
+from stepdown.source.suggest import did_you_mean
+from stepdown.source.toml import Node, read_toml
+
+VERSION = 1
+CONSOLE = "-"
+
+_ONE_REGISTER = ("return_address", "stack_pointer", "frame_pointer")
+_REGISTERS = ("arguments", "results", "callee_saved", "caller_saved")
+
+
+def read_project(path: str | os.PathLike[str]) -> Settings:
+    """The settings that a project file holds. A `BuildError` has all its mistakes."""
+    path = os.fspath(path)
+    root = read_toml(read_source(path), VERSION)
+    readers = _Readers(root, os.path.dirname(path)).by_key()
+    chosen = Settings(read_from=(path,))._asdict()
+    for key, node in root.table(["version", *readers]).items():
+        if key in readers:
+            with node.checking():
+                chosen[_field(key)] = readers[key](node)
+    root.report.raise_if_failed()
+    return Settings(**chosen)
+
+
+def calling_convention(machine: Machine, settings: Settings) -> Convention:
+    """The machine's convention, with whatever the course declares in its place."""
+    fields, register = machine.convention._asdict(), machine.architecture.register
+    for name, value in settings.convention.items():
+        if isinstance(value, tuple):
+            fields[name] = tuple(map(register, value))
+        else:
+            fields[name] = register(value) if isinstance(value, str) else value
+    return Convention(**fields)
+
+
+def _field(key: str) -> str:
+    return key.replace("-", "_")
+
+
+class _Readers:
+    def __init__(self, root: Node, folder: str) -> None:
+        self._machine_node = root.table().get("machine")
+        self._folder = folder
+
+    def by_key(self) -> dict[str, Callable[[Node], object]]:
+        return {
+            "machine": lambda node: node.text(machines.names()),
+            "dialect": lambda node: node.text(self._machine(node).dialects),
+            "strict": Node.flag,
+            "delay-slots": Node.flag,
+            "boot": Node.flag,
+            "device-delay": Node.integer,
+            "optimise": lambda node: node.integer(0, 2),
+            "defines": lambda node: tuple(item.text() for item in node.items()),
+            "libraries": lambda node: tuple(map(self._library, node.items())),
+            "include-paths": lambda node: tuple(map(self._path, node.items())),
+            "library-paths": lambda node: tuple(map(self._path, node.items())),
+            "devices": self._devices,
+            "options": self._options,
+            "convention": self._convention,
+            "checks": lambda node: {name: each.flag() for name, each in node.table(CHECKS).items()},
+        }
+
+    def _machine(self, asker: Node) -> Machine:
+        if self._machine_node is None:
+            help = 'add a line such as machine = "mips" near the top'
+            raise asker.mistake(f"`{asker.name}` needs to know the machine", help, at_key=True)
+        return machines.get(self._machine_node.text(machines.names()))
+
+    def _path(self, node: Node) -> str:
+        name = node.text().replace("\\", "/")
+        path, folder = os.path.join(self._folder, name), self._folder or "."
+        if "\0" in name or not is_inside(path, folder):
+            help = "name it on the command line, if you trust it"
+            raise node.mistake("a project file cannot reach outside its own folder", help)
+        inner = os.path.relpath(os.path.realpath(path), os.path.realpath(folder))
+        if inner != "." and f"{os.sep}." in os.sep + inner:
+            raise node.mistake("a project file cannot reach hidden files")
+        return os.path.normpath(path)
+
+    def _library(self, node: Node) -> str:
+        if any(mark in node.text() for mark in "/\\:\0"):
+            raise node.mistake("a library is named without its folder", "put the folder in `library-paths`")
+        return node.text()
+
+    def _devices(self, node: Node) -> dict[int, str]:
+        devices = {}
+        for each in node.table().values():
+            with each.checking():
+                path = CONSOLE if each.text() == CONSOLE else self._path(each)
+                if os.path.isdir(path):
+                    raise each.mistake("a device is a file, but this is a folder")
+                devices[each.parsed(parse_device, key=True)] = path
+        return devices
+
+    def _options(self, node: Node) -> dict[str, OptionValue]:
+        known, values = {option.name: option for option in self._machine(node).options}, {}
+        for name, each in node.table(known).items():
+            with each.checking():
+                values[name] = each.parsed(known[name].parse)
+        return values
+
+    def _convention(self, node: Node) -> dict[str, ConventionValue]:
+        architecture = self._machine(node).architecture
+
+        def register(named: Node) -> str:
+            if not architecture.register(name := named.text()):
+                help = did_you_mean(name, [each.name for each in architecture.registers])
+                raise named.mistake(f"there is no register `{name}`", help)
+            return name
+
+        values: dict[str, ConventionValue] = {}
+        for key, each in node.table([name.replace("_", "-") for name in Convention._fields]).items():
+            name = _field(key)
+            with each.checking():
+                if name in _ONE_REGISTER:
+                    values[name] = register(each)
+                elif name in _REGISTERS:
+                    values[name] = tuple(map(register, each.items()))
+                else:
+                    is_flag = isinstance(Convention._field_defaults[name], bool)
+                    values[name] = each.flag() if is_flag else each.integer(-1024, 1024)
+        return values
