@@ -73,6 +73,8 @@ class DiskFiles:
             raise _failure(errno.EACCES, "it is outside the working directory")
         if all(f"{os.sep}." in path[len(root.rstrip(os.sep)) :] for root in roots):
             raise _failure(errno.EACCES, "it is hidden")
+        if changing and os.path.basename(path).lower() == "stepdown.toml":
+            raise _failure(errno.EACCES, "it holds the settings for later runs")
         if os.path.exists(path):
             if not stat.S_ISREG(os.stat(path).st_mode) and path not in self.granted:
                 raise _failure(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
@@ -18,6 +18,7 @@ from stepdown.engine.tiering import NEVER, Policy
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register
 from stepdown.objects.image import Image
+from stepdown.objects.space import LoadStep, Region
 from stepdown.source.diagnostics import warning
 
 if TYPE_CHECKING:
@@ -58,7 +59,8 @@ class Process(Generic[S]):
         self.host = host
         self.policy = policy
         self.memory = Memory(architecture, program.space, memory_limit)
-        self.images: tuple[Image, ...] = (program.image,)  # a dynamic loader adds the libraries
+        self.images: tuple[Image, ...] = (program.image, *program.space.library_images)
+        self.on_load_step: Callable[[LoadStep], None] | None = None  # hears from the dynamic loader
         self.registers = [0] * len(architecture.registers)
         self.pc = self.came_from = program.space.entry
         self.pending: int | None = None
@@ -93,8 +95,8 @@ class Process(Generic[S]):
         memory, unit = self.memory, self.architecture.unit_bytes
         size = width // (8 * unit)
         is_fast = not address % align and memory.is_fast(READ, address, size)
-        if not is_fast and memory.admit("load", address, size, align).is_device:
-            return self.system.load(self, address, width) & ((1 << width) - 1)
+        if not is_fast and (region := memory.admit("load", address, size, align)).is_device:
+            return self._device(region).load(self, address, width) & ((1 << width) - 1)
         return int.from_bytes(memory.arena.bytes[address * unit : (address + size) * unit], self.byte_order)
 
     def store(self, address: int, width: int, value: int, align: int = 1) -> None:
@@ -104,10 +106,13 @@ class Process(Generic[S]):
             memory.arena.bytes[address * unit : (address + size) * unit] = value.to_bytes(
                 width // 8, self.byte_order
             )
-        elif memory.admit("store", address, size, align).is_device:
-            self.system.store(self, address, width, value)
+        elif (region := memory.admit("store", address, size, align)).is_device:
+            self._device(region).store(self, address, width, value)
         else:
             self.poke(address, width, value)
+
+    def _device(self, region: Region) -> System:
+        return self.system.attached.get(region.name, self.system)
 
     def read(self, address: int, size: int) -> bytes:
         """A buffer that the guest passed to a service. It faults where the guest could not read."""

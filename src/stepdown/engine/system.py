@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from stepdown.engine.stops import Fault
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
+    from stepdown.objects.space import Libraries
 
 
 class Picture(NamedTuple):
@@ -25,6 +27,9 @@ class System:
 
     Whatever is not determined by that data and the process must come from `process.host`.
     """
+
+    attached: Mapping[str, System] = {}  # plug-ins' devices, by the name of their region
+    libraries: Libraries | None = None  # the dynamic loader's state
 
     def start(self, process: Process[Self]) -> None:
         """Called once, before the first instruction."""
