@@ -166,7 +166,7 @@ def hand_over(old: Block, new: Block) -> None:
     """Tell the phis of `new`'s successors that it has taken the place of `old`."""
     for target in set(new.successors):
         for phi in target.phis:
-            retarget(phi, old, new)
+            phi.targets[phi.targets.index(old)] = new
 
 
 def gather(function: Function, sources: list[Block], target: Block) -> Block:

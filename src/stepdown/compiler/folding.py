@@ -1,6 +1,6 @@
 """Algebraic identities, as a table of pattern, replacement and, for some, a condition.
 
-In a pattern `x`, `y` and `z` match anything, and `c` and `d` constants. A constant operand of a
+In a pattern `x` and `y` match anything, and `c` and `d` constants. A constant operand of a
 commutative operation is always the second. Each replacement is simpler than its pattern, so
 folding ends.
 """
@@ -107,9 +107,6 @@ _RULES: list[tuple[str, str] | tuple[str, str, Condition]] = [
     ("ne(x, 1)", "eq(x, 0)", lambda m: m.ones("x") == 1),
     *((f"eq({op}(x, y), 0)", f"{opposite}(y, x)") for op, opposite in OPPOSITE.items()),
     *((f"{op}({inner}(x, y), 0)", f"{op}(x, y)") for op in ("eq", "ne") for inner in ("sub", "xor")),
-    ("select(0, x, y)", "y"),
-    ("select(c, x, y)", "x"),
-    ("select(z, x, x)", "x"),
 ]
 
 
@@ -149,7 +146,7 @@ def _match(
             inner = definitions.get(operand)
             if not inner or inner.op is not op or not _match(children, inner.operands, values, definitions):
                 return False
-        elif name in "xyz":
+        elif name in "xy":
             if values.setdefault(name, operand) != operand:
                 return False
         elif not isinstance(operand, Constant):
@@ -194,5 +191,4 @@ _ONES: dict[Op, Callable[..., int]] = {
     Op.UREM: lambda _, b: _up_to(b),
     Op.ZEXT: lambda a: a,
     Op.TRUNC: lambda a: a,
-    Op.SELECT: lambda _, a, b: a | b,
 }

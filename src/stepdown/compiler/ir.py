@@ -83,12 +83,14 @@ class Constant(NamedTuple):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    __hash__ = tuple.__hash__
-
 
 def integer(value: int, type: Type) -> Constant:
     """`value` wrapped into `type`."""
     return Constant(value & ((1 << type.bits) - 1), type)
+
+
+def zero(type: Type) -> Constant:
+    return Constant(0.0 if type.is_float else 0, type)
 
 
 class Slot:

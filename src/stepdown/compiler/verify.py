@@ -73,9 +73,8 @@ def _check_blocks(function: Function) -> Iterator[str]:
     if len(blocks) != len(function.blocks):
         yield "a block is listed twice"
     for block in function.blocks:
-        if [each for each in block.instructions if each.op in TERMINATORS] != (
-            block.instructions[-1:] or [0]
-        ):
+        ends = [index for index, each in enumerate(block.instructions) if each.op in TERMINATORS]
+        if ends != [len(block.instructions) - 1]:
             yield f"`{block.hint}` does not end with its only terminator"
         if not blocks.issuperset(block.successors) or function.blocks[0] in block.successors:
             yield f"`{block.hint}` goes to the entry or out of the function"

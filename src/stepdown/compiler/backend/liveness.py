@@ -1,0 +1,96 @@
+"""Where each register holds a value that is still wanted.
+
+Lines are numbered in layout order, and each takes three positions: it reads, a call destroys the
+scratch registers, it writes. A register's life is a list of stretches of positions. Each stretch
+also names the value held, so that a copy and its original may share a register though both live on.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+
+from stepdown.compiler.backend.code import Code, CodeBlock, Register
+
+Stretch = tuple[int, int, int]  # start, end (not included), and a number that stands for the value
+
+_STRIDE = 3
+
+
+class Liveness:
+    def __init__(self, blocks: list[CodeBlock]) -> None:
+        self.stretches: dict[Register, list[Stretch]] = defaultdict(list)  # in ascending order
+        self.weights: dict[Register, float] = defaultdict(float)  # how often each is read or written
+        self.copies: list[tuple[float, Register, Register]] = []
+        self.length = _STRIDE * sum(len(code.lines) for block in blocks for code in block.codes) + 1
+        self.calls = bytearray(self.length)
+        self._writes: Counter[Register] = Counter()
+        live_out = self._live_out(blocks)
+        end = self.length - 1
+        for block in reversed(blocks):
+            end = self._scan(block, end, live_out.pop(block))
+        for stretches in self.stretches.values():
+            stretches.reverse()
+
+    def _live_out(self, blocks: list[CodeBlock]) -> dict[CodeBlock, list[Register]]:
+        """Walks back from each register's uses to its definitions, so the time is that of the answer's size."""
+        readers: dict[Register, list[CodeBlock]] = defaultdict(list)
+        written: dict[CodeBlock, set[Register]] = {}
+        for block in blocks:
+            known = written[block] = set()
+            for code in block.codes:
+                for register in code.reads:
+                    if register not in known and not register.name:
+                        readers[register].append(block)
+                known.update(code.writes)
+                for register in code.writes:
+                    self._writes[register] += 1
+        live_out: dict[CodeBlock, list[Register]] = {block: [] for block in blocks}
+        for register, work in readers.items():
+            seen = set()
+            while work:
+                for source in work.pop().predecessors:
+                    if source not in seen:
+                        seen.add(source)
+                        live_out[source].append(register)
+                        if register not in written[source]:
+                            work.append(source)
+        return live_out
+
+    def _scan(self, block: CodeBlock, position: int, live_out: list[Register]) -> int:
+        """Goes backwards from the block's end, and gives its start."""
+        ends = dict.fromkeys(live_out, position)
+        weights, weight = self.weights, block.weight
+        for code in reversed(block.codes):
+            if code.is_call:
+                self.calls[position - 2] = 1
+            position -= _STRIDE * len(code.lines)
+            for register, (first, last) in code.writes.items():
+                start = position + _STRIDE * first + 2
+                end = ends.pop(register, 0) or max(
+                    start + 1, position + min(_STRIDE * last + 1, _STRIDE * len(code.lines))
+                )
+                self._add(register, start, end, self._value_written(code, register))
+                weights[register] += weight
+            for register, line in code.reads.items():
+                ends.setdefault(register, position + _STRIDE * line + 1)
+                weights[register] += weight
+            if code.is_copy:
+                [destination], [source] = code.writes, code.reads
+                self.copies.append((weight, destination, source))
+        for register, end in ends.items():
+            if end > position:
+                self._add(register, position, end, id(register))
+        return position
+
+    def _value_written(self, code: Code, register: Register) -> int:
+        if code.is_copy:
+            [source] = code.reads
+            if self._writes[source] == 1 and not source.name and not source.home:
+                return id(source)
+        return id(register)
+
+    def _add(self, register: Register, start: int, end: int, value: int) -> None:
+        stretches = self.stretches[register]
+        if stretches and stretches[-1][0] <= end and stretches[-1][2] == value:
+            end = stretches.pop()[1]
+        stretches.append((start, end, value))
