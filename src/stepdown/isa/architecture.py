@@ -17,6 +17,7 @@ class View(NamedTuple):
     width: int
     read: Callable[[Sequence[int]], int]
     write: Callable[[list[int], int], None]
+    names: tuple[str, ...] = ()  # how to spell its values, if it has only a few
 
 
 class Architecture(NamedTuple):
