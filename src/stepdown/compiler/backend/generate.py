@@ -31,7 +31,7 @@ class Assembly(NamedTuple):
 
 
 def generate(module: Module, target: Target, level: int, verifies: bool = False) -> Assembly:
-    """Changes `module` as it goes. `level` is the number after `-O`; `verifies` checks the IR between steps."""
+    """Changes `module`. `level` is the number after `-O`; `verifies` checks the IR between steps."""
 
     def check(function: Function) -> None:
         if verifies:

@@ -32,7 +32,7 @@ class Liveness:
             stretches.reverse()
 
     def _live_out(self, blocks: list[CodeBlock]) -> dict[CodeBlock, list[Register]]:
-        """Walks back from each register's uses to its definitions, so the time is that of the answer's size."""
+        """Walks back from each register's uses to its definitions, in time proportional to the answer."""
         readers: dict[Register, list[CodeBlock]] = defaultdict(list)
         written: dict[CodeBlock, set[Register]] = {}
         for block in blocks:

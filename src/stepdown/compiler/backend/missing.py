@@ -81,12 +81,11 @@ def call_library(code: Lowering, op: Op, type: Type, operands: Sequence[Operand]
     if op is Op.FNEG:
         *low, high = code.words(operands[0])
         return code.join(type, [*low, code.compute(Op.ADD, high, 1 << (high.type.bits - 1))])
-    # The library converts only integers of two words and more.
-    if op in (Op.SINT_TO_FLOAT, Op.UINT_TO_FLOAT) and source == code.word_type:
-        widened = code.resize(operands[0], pair, Op.SEXT if op is Op.SINT_TO_FLOAT else Op.ZEXT)
-        return code.emit(Op.SINT_TO_FLOAT, type, widened)
-    if op in (Op.FLOAT_TO_SINT, Op.FLOAT_TO_UINT) and type == code.word_type:
-        return code.resize(code.emit(Op.FLOAT_TO_SINT, pair, operands[0]), type)
+    # An unsigned word is converted as a pair.
+    if op is Op.UINT_TO_FLOAT and source == code.word_type:
+        return code.emit(op, type, code.resize(operands[0], pair))
+    if op is Op.FLOAT_TO_UINT and type == code.word_type:
+        return code.resize(code.emit(op, pair, operands[0]), type)
     if op in _COMPARERS:
         name, comparison, number = _COMPARERS[op]
         order = code.call_helper(f"__{name}{_mode(code, source)}2", code.int_type, operands)

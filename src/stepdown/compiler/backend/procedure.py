@@ -1,4 +1,4 @@
-"""Finish one function once its registers are allocated: its frame, its lines, and what the debugger is told."""
+"""Finish one selected function: its registers, its frame, its lines, and what the debugger is told."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Turn each `switch` into a binary search whose leaves are single cases or, where they are dense, jump tables."""
+"""Turn each `switch` into a binary search that ends at single cases or, for dense ones, jump tables."""
 
 from __future__ import annotations
 

@@ -195,7 +195,7 @@ class Target(ABC):
         return self.floats is None if type.is_float else type.bits > self.model.word_bits
 
     def has(self, op: Op, type: Type | None, *operands: Operand | Type) -> bool:
-        """Whether the table has a rule for this operation, on these constants or on any values of these types."""
+        """Whether the table has a rule for this operation on these constants, or values of these types."""
         leaves = [
             leaf(each if isinstance(each, Constant) else Register(self.words, _type_of(each)))
             for each in operands

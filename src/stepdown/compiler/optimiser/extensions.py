@@ -1,4 +1,4 @@
-"""Widen a `char` or `short` where it is loaded, which machines do for nothing, rather than where it is used."""
+"""Widen a `char` or `short` where it is loaded, which costs nothing, rather than where it is used."""
 
 from __future__ import annotations
 

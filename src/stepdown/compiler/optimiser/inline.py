@@ -98,7 +98,7 @@ class Inliner:
         return callee if fits and call.detail == callee.signature else None
 
     def _expand(self, function: Function, block: Block, call: Instruction, callee: Function) -> list[Block]:
-        """Ends `block` with a jump to a copy of `callee`. The last of the blocks given is where it returns."""
+        """Ends `block` with a jump to a copy of `callee`, which returns to the last block given."""
         slots = {each: function.new_slot(each.size, each.align) for each in used_slots(callee)}
         for old, new in slots.items():
             new.is_volatile = old.is_volatile
