@@ -28,7 +28,7 @@ from stepdown.source.diagnostics import BuildError, Mistake, Report, error
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span
 
-MAX_SECTION_BYTES = 256 << 20
+MAX_MODULE_BYTES = 256 << 20
 MAX_PLACEMENTS = 2_000_000
 
 
@@ -76,9 +76,11 @@ class Assembly:
         self._offsets: dict[Section, int] = {first: 0}
         self._equates: dict[str, Expression] = {}
         self._values: dict[str, Sum] = {}
+        self._waiting: dict[str, None] = {}
         self._declared: dict[str, tuple[Binding, Name]] = {}
         self._deferred: list[tuple[Site, int, Callable[[Site], int | bytes]]] = []
         self._placements = 0
+        self._size = 0
         module.sections.append(first)
 
     # Pass 1: the location counter
@@ -119,25 +121,29 @@ class Assembly:
         return offset
 
     def move_to(self, offset: int, span: Span) -> None:
-        if not 0 <= offset * self.unit_bytes <= MAX_SECTION_BYTES:
-            message = f"this would take the section outside its limits, 0 to {MAX_SECTION_BYTES >> 20} MiB"
-            raise Mistake(error("too-large", message, span))
-        self.offset = offset
-        if offset > self.section.size:
+        growth = offset - self.section.size
+        if offset < 0:
+            raise Mistake(error("out-of-range", "this would move to before the start of the section", span))
+        if growth > 0:
+            if (self._size + growth) * self.unit_bytes > MAX_MODULE_BYTES:
+                message = f"a file's code and data may take up {MAX_MODULE_BYTES >> 20} MiB"
+                raise Mistake(error("too-large", message, span))
+            self._size += growth
             self.section.size = offset
+        self.offset = offset
 
     def align(self, multiple: int, span: Span) -> None:
-        self.move_to(self.offset + -self.here.number % multiple, span)
+        self.move_to(self.offset + -(self.offset + (self.section.address or 0)) % multiple, span)
         self.section.align = max(self.section.align, multiple)
 
     # Pass 1: symbols
 
     def label(self, name: Name) -> Symbol:
-        return self._define(Symbol(name.name, self.section, self.offset, span=name.span))
+        return self.define(Symbol(name.name, self.section, self.offset, span=name.span))
 
     def equate(self, name: Name, expression: Expression) -> Symbol:
         """`expression` may refer forward; it is evaluated when first needed."""
-        symbol = self._define(Symbol(name.name, span=name.span, is_label=False))
+        symbol = self.define(Symbol(name.name, span=name.span, is_label=False))
         self._equates[self.fold(name.name)] = expression
         return symbol
 
@@ -145,12 +151,22 @@ class Assembly:
         """Export `name` if this module defines it, and import it if not."""
         self._declared[self.fold(name.name)] = binding, name
 
+    def is_declared(self, name: str) -> bool:
+        return self.fold(name) in self._declared
+
+    def forget(self, name: str) -> None:
+        """Let an equate be defined again. Uses that are not evaluated yet will see its new value."""
+        key = self.fold(name)
+        if self._equates.pop(key, None):
+            self._values.pop(key, None)
+            del self.module.symbols[key]
+
     def symbol(self, name: str) -> Symbol | None:
         """What this module has defined under that name so far."""
         symbol = self.module.symbols.get(self.fold(name))
         return symbol if symbol and symbol.is_defined else None
 
-    def _define(self, symbol: Symbol) -> Symbol:
+    def define(self, symbol: Symbol) -> Symbol:
         earlier = self.symbol(symbol.name)
         if earlier:
             twice = error(
@@ -163,7 +179,11 @@ class Assembly:
     # Values, in either pass
 
     def value(self, expression: Expression) -> Sum:
-        return evaluate(expression, self._look_up)
+        return self.evaluate(expression, self._look_up)
+
+    def evaluate(self, expression: Expression, look_up: Callable[[Name], Sum]) -> Sum:
+        """A syntax whose arithmetic differs overrides this."""
+        return evaluate(expression, look_up)
 
     def number(self, expression: Expression) -> int:
         """The value of an expression that must not depend on where anything is loaded."""
@@ -196,7 +216,7 @@ class Assembly:
 
     def _solve(self, goal: str) -> Sum:
         """Evaluate an equate and those it depends on. A chain may be too long for recursion."""
-        waiting = {goal: None}
+        waiting = self._waiting = {goal: None}
 
         def look_up(name: Name) -> Sum:
             key = self.fold(name.name)
@@ -211,7 +231,7 @@ class Assembly:
         while waiting:
             key = next(reversed(waiting))
             try:
-                self._values[key] = evaluate(self._equates[key], look_up)
+                self._values[key] = self.evaluate(self._equates[key], look_up)
                 del waiting[key]
             except _Unsolved as unsolved:
                 waiting[unsolved.args[0]] = None
@@ -226,7 +246,8 @@ class Assembly:
                 value = self._values[key] if key in self._values else self._solve(key)
             except Mistake as mistake:
                 self.report.add(mistake.diagnostic)
-                value = self._values[key] = Sum(0)
+                value = Sum(0)
+                self._values.update(dict.fromkeys(self._waiting, value))  # they fail for the same reason
             symbol = self.module.symbols[key]
             symbol.section, symbol.value = (
                 value.base if isinstance(value.base, Section) else None,

@@ -77,8 +77,19 @@ ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "&": operator.and_,
     "|": operator.or_,
     "^": operator.xor,
+    "&&": lambda a, b: int(bool(a and b)),
+    "||": lambda a, b: int(bool(a or b)),
+    "!": lambda _, b: int(not b),
+    # Truth is all ones, as in GNU as, so that `&` and `~` work on it.
+    "==": lambda a, b: -(a == b),
+    "!=": lambda a, b: -(a != b),
+    "<>": lambda a, b: -(a != b),
+    "<": lambda a, b: -(a < b),
+    "<=": lambda a, b: -(a <= b),
+    ">": lambda a, b: -(a > b),
+    ">=": lambda a, b: -(a >= b),
 }
-_UNARY = {"+": ("+", 0), "-": ("-", 0), "~": ("^", -1)}
+_UNARY = {"+": ("+", 0), "-": ("-", 0), "~": ("^", -1), "!": ("!", 0)}
 
 
 class Grammar(NamedTuple):
@@ -97,7 +108,7 @@ class Grammar(NamedTuple):
         return left
 
     def _operand(self, cursor: Cursor, depth: int) -> Expression:
-        """operand = ("+" | "-" | "~") operand | "(" expression ")" | atom"""
+        """operand = ("+" | "-" | "~" | "!") operand | "(" expression ")" | atom"""
         token = cursor.peek()
         if depth > MAX_DEPTH:
             raise Mistake(error("too-deep", f"an expression may be {MAX_DEPTH} operators deep", token.span))

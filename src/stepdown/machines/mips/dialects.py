@@ -26,16 +26,16 @@ class Dialect(NamedTuple):
     keeps_stray_backslash: bool = False  # "\q" is two characters
     has_delay_slots: bool = False
     honours_noreorder: bool = True
-    div_writes_register: bool = False  # `div $8, $9` also puts the quotient in $8
     has_elf_sections: bool = False  # `.rdata` is read-only, `.extern` reserves nothing, data may be code
     needs_commas: bool = False  # so `.word 1 -2` is one number
+    shifts_bind_tightest: bool = False  # `1 << 2 + 3` is 7, not C's 32
 
 
 DEFAULT = Dialect(None, "no particular tool")
 SPIM = Dialect("spim", "SPIM", leading_zero_base=10, keeps_stray_backslash=True, honours_noreorder=False)
 MARS = Dialect("mars", "MARS", honours_noreorder=False)
 GNU = Dialect(
-    "gnu", "GNU as", has_delay_slots=True, div_writes_register=True, has_elf_sections=True, needs_commas=True
+    "gnu", "GNU as", has_delay_slots=True, has_elf_sections=True, needs_commas=True, shifts_bind_tightest=True
 )
 DIALECTS = {"spim": SPIM, "mars": MARS, "gnu": GNU}
 

@@ -1,0 +1,381 @@
+"""Work out what the author meant by a line that does not assemble. Imported only when one does not."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import NamedTuple
+
+from stepdown.assembler.expressions import Name
+from stepdown.assembler.tokens import Cursor, Token
+from stepdown.isa.values import Register
+from stepdown.machines.mips.instructions import INSTRUCTIONS
+from stepdown.machines.mips.syntax.encoding import Slot
+from stepdown.machines.mips.syntax.expansion import HOLES, fits
+from stepdown.machines.mips.syntax.instructions import Forms, is_mnemonic
+from stepdown.machines.mips.syntax.operands import WRITTEN_PARTS, Operand, plain_name
+from stepdown.machines.mips.syntax.pseudo import PSEUDOS
+from stepdown.machines.mips.syntax.scanner import Statement, span_of
+from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
+from stepdown.objects.model import ObjectFile
+from stepdown.source.diagnostics import Diagnostic, Report, error, warning
+from stepdown.source.suggest import closest, did_you_mean
+
+MAX_UNDEFINED_NAMES = 20
+
+# What other processors call it, and what people guess.
+_MEANT = {
+    "mov": "move",
+    "movi": "li",
+    "ldi": "li",
+    "lea": "la",
+    "ldr": "lw",
+    "load": "lw",
+    "str": "sw",
+    "store": "sw",
+    "jmp": "j",
+    "jump": "j",
+    "goto": "j",
+    "br": "b",
+    "call": "jal",
+    "bl": "jal",
+    "ret": "jr $ra",
+    "return": "jr $ra",
+    "je": "beq",
+    "jne": "bne",
+    "jz": "beqz",
+    "jnz": "bnez",
+    "bz": "beqz",
+    "bnz": "bnez",
+    "bneq": "bne",
+    "blte": "ble",
+    "bgte": "bge",
+    "cmp": "slt",
+    "muli": "mul",
+    "multi": "mul",
+    "divi": "div",
+    "imul": "mul",
+    "shl": "sll",
+    "shr": "srl",
+    "sla": "sll",
+    "slli": "sll",
+    "srli": "srl",
+    "srai": "sra",
+    "mv": "move",
+    "ecall": "syscall",
+    "int": "syscall",
+    "inc": "addi",
+    "dec": "addi",
+    "move.s": "mov.s",
+    "move.d": "mov.d",
+}
+_FAMILIES = {"t": "$t0 to $t9", "s": "$s0 to $s7", "a": "$a0 to $a3", "v": "$v0 and $v1", "f": "$f0 to $f31"}
+_EXAMPLES = {
+    "rd": "$t0",
+    "own": "$t0",
+    "rs": "$t1",
+    "rt": "$t2",
+    "base": "$sp",
+    "index": "$t1",
+    "control": "$12",
+    "fd": "$f0",
+    "fs": "$f2",
+    "ft": "$f4",
+    "fr": "$f6",
+    "real": "1.5",
+    "address": "4($sp)",
+    "any": "$t1",
+    **dict.fromkeys(("label", "target", "place", "name"), "label"),
+}
+
+
+# Statements
+
+
+def lacks_colon(tokens: Statement, words: Collection[str]) -> bool:
+    first = tokens[0]
+    if first.kind != "name" or first.text[0] in ".$" or _follows_semicolon(first):
+        return False
+    if len(tokens) == 1:
+        return not _mnemonic_like(first.text, words)
+    return (is_mnemonic(tokens[1].text.lower()) and len(tokens) != 2) or tokens[1].text.lower() in (
+        *words,
+        "syscall",
+    )
+
+
+def missing_colon(label: Token) -> Diagnostic:
+    message = f"`{label.text}` is not an instruction; as a label it needs a colon"
+    return error("missing-colon", message, label.span, help=f"write `{label.text}:`")
+
+
+def unknown_statement(unit: Unit, tokens: Statement, words: Collection[str]) -> Diagnostic:
+    kind, text, span = first = tokens[0]
+    if _follows_semicolon(first):
+        message = "`;` begins another statement, and this is not one"
+        return error("syntax", message, span_of(tokens), help="a comment begins with `#`")
+    if kind == "name" and text[0] == "." and len(text) > 1:
+        help = did_you_mean(text, words)
+        if unit.dialect.name == "gnu" or (unit.strict and unit.dialect.name == "spim"):
+            return error("unknown-directive", f"there is no directive `{text}`", span, help=help)
+        return warning(
+            "unknown-directive", f"there is no directive `{text}`; the line is ignored", span, help=help
+        )
+    if kind != "name" or text[0] == "$":
+        help = "data needs a directive before it, such as `.word` or `.asciiz`"
+        return _odd_token(first) or error(
+            "syntax",
+            f"expected an instruction or a directive, found `{text}`",
+            span,
+            help=help if kind in ("number", "string", "character") else "",
+        )
+    if len(tokens) > 2 and any(token.text == ":" for token in tokens[1:4]):
+        label = span_of(tokens, 0, [token.text for token in tokens].index(":") - 1)
+        return error("bad-label", "a label is one word, of letters, digits, `_` and `.`", label)
+    if f".{text.lower()}" in words:
+        return error("unknown-instruction", "a directive begins with a dot", span, help=f"write `.{text}`")
+    guess = _mnemonic_like(text, words)
+    help = f"did you mean `{guess}`?" if guess else ""
+    if re.search(rf"\.macro[ \t]+{re.escape(text)}\b", span.source.text[span.end :]):
+        help = "a macro must be defined before it is used"
+    elif is_mnemonic(text.partition("$")[0]):
+        help = f"put a space after `{text.partition('$')[0]}`"
+    return error("unknown-instruction", f"there is no instruction `{text}`", span, help=help)
+
+
+def _mnemonic_like(text: str, words: Collection[str]) -> str | None:
+    known = [*INSTRUCTIONS.by_mnemonic, *(name for name in PSEUDOS if name[-1].isalnum()), *words]
+    return _MEANT.get(text.lower()) or closest(text, (name for name in known if name[0] != "."))
+
+
+def _follows_semicolon(token: Token) -> bool:
+    span = token.span
+    return span.source.text[max(0, span.start - 80) : span.start].rstrip(" \t").endswith(";")
+
+
+# Tokens
+
+
+def _odd_token(token: Token) -> Diagnostic | None:
+    kind, text, span = token
+    if kind == "unclosed":
+        what = "comment has no closing `*/`" if text[0] == "/" else "string has no closing quote"
+        help = (
+            ""
+            if text[0] == "/"
+            else "a string ends on the line where it begins; write `\\n` for a line break"
+        )
+        return error("unclosed", f"this {what}", span._replace(end=span.start + 1), help=help)
+    if kind == "percent" and f"${text[1:]}" in REGISTERS:
+        return error("bad-register", "registers begin with `$`, not `%`", span, help=f"write `${text[1:]}`")
+    if kind == "percent" and span.call:
+        return error("syntax", f"this macro has no parameter `{text}`", span)
+    if kind == "percent":
+        help = f"the operators are {', '.join(WRITTEN_PARTS)}, each followed by a value in brackets"
+        return error("syntax", f"`{text}` is neither a macro's parameter nor an operator", span, help=help)
+    if text in ("'", "‘", "’"):
+        help = "single quotes hold one character; a string takes double quotes"
+        return error("syntax", "this is not a character", span, help=help)
+    if text in ("[", "]"):
+        return error("syntax", "MIPS has no square brackets", span, help="an address is written `4($sp)`")
+    if kind == "other" and not (text.isascii() and text.isprintable()):
+        name = unicodedata.name(text[0], "a character that is not text").lower()
+        return error("syntax", f"stray U+{ord(text[0]):04X} ({name}) outside a string or comment", span)
+    return None
+
+
+def not_a_value(cursor: Cursor) -> Diagnostic:
+    token, help = cursor.peek(), ""
+    if token.text in REGISTERS:
+        help = "the assembler cannot know what a register will hold; use an instruction to compute with it"
+    elif token.kind == "string":
+        help = "a character takes single quotes; a string goes after `.asciiz`, with a label"
+    elif token.kind == "end" and "#" in token.span.source.text[token.span.start : token.span.start + 3]:
+        help = "`#` begins a comment; a number needs nothing before it"
+    return _odd_token(token) or cursor.unexpected("a number or a label", help).diagnostic
+
+
+def not_a_string(cursor: Cursor) -> Diagnostic:
+    help = 'a quote inside a string is written `\\"`' if cursor.peek(-1).kind == "string" else ""
+    return _odd_token(cursor.peek()) or cursor.unexpected("a string in double quotes", help).diagnostic
+
+
+def bad_base(cursor: Cursor, register: Register | None) -> Diagnostic:
+    token = cursor.peek()
+    if register and register.group == "general":
+        cursor.take()
+        is_sum = cursor.peek().text in ("+", "-", ",")
+        return cursor.unexpected("`)`", "an offset goes before the bracket: `4($sp)`" * is_sum).diagnostic
+    misspelt = token.kind == "name" and not register and _bad_register(Name(token.text, token.span))
+    help = "the form is `offset($register)`, where the offset is a number or a label"
+    return _odd_token(token) or misspelt or cursor.unexpected("an integer register", help).diagnostic
+
+
+def _bad_register(name: Name) -> Diagnostic | None:
+    text = name.name
+    if f"${text}" in REGISTERS:
+        return error("bad-register", "a register begins with `$`", name.span, help=f"write `${text}`")
+    if text[0] != "$":
+        return None
+    bare = text[1:].lower()
+    lookalike = "$" + bare[:1].replace("o", "0") + bare[1:].replace("o", "0").replace("l", "1")
+    if lookalike in REGISTERS:
+        help = f"did you mean `{lookalike}`, with a digit?"
+    elif bare in ("hi", "lo"):
+        help = f"read it with `mf{bare}`"
+    elif re.fullmatch(r"r?\d+", bare):
+        help = (
+            f"write `${bare[1:]}`"
+            if f"${bare[1:]}" in REGISTERS and bare[0] == "r"
+            else "the numbers run from $0 to $31"
+        )
+    elif bare[:1] in _FAMILIES and bare[1:].isdecimal():
+        help = f"there are {_FAMILIES[bare[0]]}"
+    else:
+        help = did_you_mean(text, (each for each in REGISTERS if each.islower())) if len(text) > 3 else ""
+    return error("bad-register", f"there is no register `{text}`", name.span, help=help)
+
+
+def unknown_dollar_name(name: Name) -> Diagnostic:
+    register = _bad_register(name) if name.name[1:2] != "L" and len(name.name) < 7 else None
+    return register or error("undefined-symbol", f"`{name.name}` is not defined", name.span)
+
+
+# Operands
+
+
+class Want(NamedTuple):
+    name: str
+    fits: Callable[[Operand], bool]
+    wants: str
+    has_base: bool
+
+
+def _fits_slot(slot: Slot, operand: Operand) -> bool:
+    return slot.read(operand) is not None and (slot.base is None) == (operand.base is None)
+
+
+def _shapes(forms: Forms) -> list[list[Want]]:
+    real = [
+        [Want(s.name, partial(_fits_slot, s), s.wants, bool(s.base)) for s in form.slots]
+        for form in forms.real
+    ]
+    return real + [
+        [Want(name, partial(fits, name, base), HOLES[name].wants, bool(base)) for name, base in form.holes]
+        for form in forms.pseudo
+    ]
+
+
+def bad_operands(
+    unit: Unit, tokens: Statement, written: Forms, operands: list[Operand], unfit: Forms, given: list[Operand]
+) -> Diagnostic:
+    """`unfit` and `given` are the step that failed; they differ from what was written inside an expansion."""
+    mnemonic = tokens[0].text.lower()
+    is_short = len(given) > len(operands) and given[-1].register is None and given[-1].number is None
+    shapes = [shape for shape in _shapes(unfit) if len(shape) == len(given)]
+    main = _shapes(written)[0]
+    if not shapes or (is_short and len(main) > len(operands)):
+        return _wrong_count(mnemonic, tokens, written, operands)
+    misses = [[i for i, want in enumerate(shape) if not want.fits(given[i])] for shape in shapes]
+    nearest = min((each for each in misses if each), key=len, default=[0])
+    position = nearest[0]
+    operand = given[position]
+    rivals = [shape[position] for shape, each in zip(shapes, misses, strict=True) if each == nearest]
+    wants = dict.fromkeys(
+        "an address" if want.has_base else want.wants for want in rivals if want.name != "0"
+    )
+    if "a number" in wants or "a label" in wants:
+        wants = {want: None for want in wants if not want.startswith("a number from")}
+    wanted = " or ".join(wants) or "something else"
+    name = plain_name(operand)
+    if name and "register" in wanted and (misspelt := _bad_register(name)):
+        return misspelt
+    if operand.number is not None and not operand.part and not operand.base and "a number from" in wanted:
+        message = f"{operand.number} is out of range: here `{mnemonic}` takes {wanted}"
+        return error("out-of-range", message, operand.span)
+    message = f"here `{mnemonic}` takes {wanted}, not {_described(operand)}"
+    help = _remedy(mnemonic, operand, wanted) or f"for example: `{_example(mnemonic, main)}`"
+    return error("bad-operand", message, operand.span, help=help)
+
+
+def _wrong_count(mnemonic: str, tokens: Statement, forms: Forms, operands: list[Operand]) -> Diagnostic:
+    shapes = _shapes(forms)
+    main = shapes[0]
+    wants = ["an address" if want.has_base else want.wants.partition(" from")[0] for want in main]
+    listed = f"{', '.join(wants[:-1])} and {wants[-1]}" if len(wants) > 1 else "".join(wants) or "no operands"
+    count = f"{len(operands)} operand{'s' * (len(operands) != 1)}"
+    help = f"for example: `{_example(mnemonic, main)}`"
+    span = span_of(tokens)
+    if len(operands) > max(map(len, shapes)):
+        span = operands[max(map(len, shapes))].span
+        help = "a comment begins with `#`" if plain_name(operands[-1]) else help
+    elif re.match(r"[ \t,]*#-?\d", span.source.text[span.end : span.end + 20]):
+        help = "`#` begins a comment; a number needs nothing before it"
+    return error("operand-count", f"`{mnemonic}` takes {listed}, but has {count}", span, help=help)
+
+
+def _example(mnemonic: str, shape: list[Want]) -> str:
+    operands = ("4($sp)" if want.has_base else _EXAMPLES.get(want.name, "4") for want in shape)
+    return f"{mnemonic} {', '.join(operands)}".strip()
+
+
+def _described(operand: Operand) -> str:
+    if operand.base:
+        return "an address with a register in it" if operand.register is None else "two registers"
+    if operand.register:
+        return "a floating-point register" if operand.register.group == "float" else "an integer register"
+    if operand.real is not None:
+        return "a fraction"
+    return "a label" if operand.is_address else "a number"
+
+
+def _remedy(mnemonic: str, operand: Operand, wanted: str) -> str:
+    text, register = operand.span.text, operand.register
+    if register and operand.base:
+        return "the offset must be a number or a label; add the two registers first"
+    if register and "an address" in wanted:
+        return f"for the address held in {text}, write `({text})`"
+    if register and mnemonic in ("li", "la") and "register" not in wanted:
+        return "to copy a register, use `move`"
+    if (
+        register
+        and "number" in wanted
+        and is_mnemonic(plain := mnemonic.replace("i", ""))
+        and plain != mnemonic
+    ):
+        return f"with a register there, use `{plain}`"
+    if register and register.group == "float" and "a register" in wanted:
+        twin = {"move": "mov.s", "lw": "l.s", "sw": "s.s", "li": "li.s"}.get(mnemonic, f"{mnemonic}.s")
+        return f"for floats, use `{twin}`" if is_mnemonic(twin) else "`mfc1` copies it to an integer register"
+    if register and "floating-point" in wanted:
+        return "`mtc1` copies an integer register to a floating-point one"
+    if operand.real is not None:
+        return "keep it in memory with `.float` or `.double`, and load it with `l.s` or `l.d`"
+    if "a register" in wanted and operand.is_value:
+        load = "lw" if operand.base else "li" if not operand.is_address else "la"
+        return f"use `{load}`" if mnemonic == "move" else f"put it in a register first, with `{load}`"
+    return ""
+
+
+# The whole program
+
+
+def with_undefined_names(modules: list[ObjectFile]) -> list[Diagnostic]:
+    """A failed program's diagnostics, with the misspelt labels that the linker will not get to report."""
+    defined = {name for module in modules for name, symbol in module.symbols.items() if symbol.is_defined}
+    diagnostics: list[Diagnostic] = []
+    for module in modules:
+        report = Report()
+        report.extend(module.diagnostics)
+        missing = [symbol for name, symbol in module.symbols.items() if name not in defined]
+        is_whole = not any(each.code.startswith(("include", "unclosed")) for each in module.diagnostics)
+        for symbol in missing[: MAX_UNDEFINED_NAMES * is_whole]:
+            help = did_you_mean(symbol.name, sorted(defined))
+            if help:  # any other may be in a library
+                report.add(
+                    error("undefined-symbol", f"`{symbol.name}` is not defined", symbol.span, help=help)
+                )
+        diagnostics += report.diagnostics
+    return diagnostics

@@ -1,0 +1,152 @@
+"""Assemble one instruction: choose among its real and pseudo forms, and look after delay slots."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from stepdown.machines.mips.instructions import INSTRUCTIONS
+from stepdown.machines.mips.registers import AT
+from stepdown.machines.mips.syntax.encoding import RealForm, emit, real_form
+from stepdown.machines.mips.syntax.expansion import Bindings, PseudoForm, pseudo_form, steps
+from stepdown.machines.mips.syntax.operands import Operand, read_operands
+from stepdown.machines.mips.syntax.pseudo import ADDRESSING, ALL, PSEUDOS, Pseudo
+from stepdown.machines.mips.syntax.scanner import Statement, span_of
+from stepdown.machines.mips.syntax.unit import Unit
+from stepdown.source.diagnostics import Mistake, error, warning
+from stepdown.source.text import Span
+
+
+class Forms(NamedTuple):
+    """One mnemonic's forms, in the order in which they are tried."""
+
+    overriding: list[PseudoForm]
+    real: list[RealForm]
+    pseudo: list[PseudoForm]
+
+
+def is_mnemonic(name: str) -> bool:
+    return name in INSTRUCTIONS.by_mnemonic or name in PSEUDOS
+
+
+def pseudo_rows(mnemonic: str) -> list[Pseudo]:
+    """The table's rows for a mnemonic, and the ways to address memory if it is a load or a store."""
+    rows = list(PSEUDOS.get(mnemonic, ()))
+    for real in INSTRUCTIONS.by_mnemonic.get(mnemonic, ()):
+        if real.syntax.endswith("}, {offset}({base})"):
+            summary = "Reach any address, by building it in $at if need be."
+            for modes, operands, expansion in ADDRESSING:
+                rows.append(
+                    Pseudo(f"{mnemonic} {operands}", expansion.format(op=mnemonic), summary, ALL, modes)
+                )
+    return rows
+
+
+class Instructions:
+    def __init__(self, unit: Unit) -> None:
+        self.unit = unit
+        self._forms: dict[tuple[str, frozenset[str]], Forms] = {}
+        self._owes_slot = False  # the last word was a branch, in code that has delay slots
+        self._uses_at = False
+
+    def forms(self, mnemonic: str) -> Forms:
+        modes = self.unit.modes
+        if (mnemonic, modes) not in self._forms:
+            overriding, pseudo = (
+                [pseudo_form(row) for row in rows if not row.modes or modes.intersection(row.modes.split())]
+                for rows in (PSEUDOS.get(f"{mnemonic}!", ()), pseudo_rows(mnemonic))
+            )
+            real = [real_form(row) for row in INSTRUCTIONS.by_mnemonic.get(mnemonic, ())]
+            self._forms[mnemonic, modes] = Forms(overriding, real, pseudo)
+        return self._forms[mnemonic, modes]
+
+    def assemble(self, mnemonic: str, tokens: Statement) -> list[Operand]:
+        unit, span = self.unit, span_of(tokens)
+        operands = read_operands(unit, tokens, 1)
+        if unit.offset & 3:
+            unit.align_with_labels(4, span)
+        unit.loose_labels.clear()
+        start, is_in_slot = unit.offset, self._owes_slot
+        self._owes_slot = self._uses_at = False
+        try:
+            form = self._choose(mnemonic, operands, span, is_written=True)
+        except _NoForm as failure:
+            from stepdown.machines.mips.syntax.advice import bad_operands
+
+            unfit = self.forms(failure.args[0])
+            raise Mistake(
+                bad_operands(unit, tokens, self.forms(mnemonic), operands, unfit, failure.args[1])
+            ) from None
+        if unit.strict:
+            unit.strict.instruction(form.row, operands, span)
+        if isinstance(form, PseudoForm):
+            self._review(form.row, operands, span, is_split_by_branch=is_in_slot and unit.offset > start + 4)
+        if unit.fills_slots and unit.switches["reorder"]:
+            self._fill_slot(span)
+        return operands
+
+    def _choose(
+        self, mnemonic: str, operands: list[Operand], span: Span, is_written: bool
+    ) -> RealForm | PseudoForm:
+        forms = self.forms(mnemonic)
+        if (
+            is_written
+            and forms.overriding
+            and (found := self._expand_first(forms.overriding, operands, span))
+        ):
+            return found
+        for real in forms.real:
+            if emit(self.unit, real, operands, span):
+                self._owes_slot = real.is_branch and self.unit.has_slots
+                return real
+        if found := self._expand_first(forms.pseudo, operands, span):
+            return found
+        raise _NoForm(mnemonic, operands)
+
+    def _expand_first(
+        self, forms: list[PseudoForm], operands: list[Operand], span: Span
+    ) -> PseudoForm | None:
+        for form in forms:
+            bound = form.bind(operands)
+            if bound is not None:
+                self._expand(form.row.expansion, bound, span)
+                return form
+        return None
+
+    def _expand(self, expansion: str, bound: Bindings, span: Span) -> None:
+        self._uses_at |= "$at" in expansion
+        for mnemonic, makers in steps(expansion):
+            self._fill_slot(span)
+            self._choose(mnemonic, [make(self.unit, bound, span) for make in makers], span, is_written=False)
+
+    def _fill_slot(self, span: Span) -> None:
+        if self._owes_slot:
+            self._choose("nop", [], span, is_written=False)
+
+    def _review(self, row: Pseudo, operands: list[Operand], span: Span, is_split_by_branch: bool) -> None:
+        """Say what is surprising about a pseudo-instruction just here."""
+        unit, mnemonic = self.unit, row.syntax.partition(" ")[0]
+        if not unit.takes_pseudos:
+            message = "this is a pseudo-instruction, and those are switched off"
+            raise Mistake(error("pseudo-instruction", message, span, help=f"it stands for: {row.expansion}"))
+        if is_split_by_branch:
+            message = "this is several instructions, and only the first is in the delay slot"
+            unit.report.add(warning("split-delay-slot", message, span))
+        if mnemonic in ("div!", "divu!") and operands[1].register:
+            message = f"this also puts the quotient in {operands[0].span.text}"
+            unit.literals.remark(
+                "div-macro", message, span, "write `$0` as a first operand for the bare instruction"
+            )
+        if self._uses_at:
+            is_load = mnemonic[0] == "l"
+            for position, operand in enumerate(operands):
+                if operand.base is AT or (operand.register is AT and (position or not is_load)):
+                    message = "this pseudo-instruction needs $at for itself, so it may spoil this operand"
+                    unit.report.add(warning("at-in-use", message, operand.span, help="use another register"))
+            if unit.dialect.name == "gnu" and not unit.switches["at"]:
+                unit.report.add(
+                    warning("at-in-use", "this changes $at, although `.set noat` is in force", span)
+                )
+
+
+class _NoForm(Exception):
+    """No form of a mnemonic takes these operands. It may be a step of the one that the source wrote."""
