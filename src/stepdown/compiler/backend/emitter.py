@@ -65,7 +65,7 @@ class Emitter:
             [register] = filled.setdefault(name, [result or ""])
             assert isinstance(register, Register)
             self.copy(register, filled[str(index)])
-            code.reads[register] = 0
+            code.reads[register] = extents.get(name, (0, 0))[0]
         if lines:
             code.lines = [_expand(line, filled) for line in lines]
             code.reads.update(dict.fromkeys(reads, last))
