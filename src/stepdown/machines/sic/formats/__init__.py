@@ -1,0 +1,1 @@
+"""Object programs: the H, D, R, T, M and E records."""

@@ -1,0 +1,45 @@
+"""The book's linking loader: control sections go one after another from the load address."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from stepdown.linker.link import Layout, stack_up
+from stepdown.machines.settings import Settings
+from stepdown.machines.sic.relocations import modification
+from stepdown.objects.image import Image
+from stepdown.objects.model import ObjectFile, Relocation, Section
+
+# A call into a shared library lands here. The slot leads to SVC 14 until that has bound the name.
+_STUB = bytes.fromhex(
+    "3E2002"  # J     @SLOT
+    "B0E0"  # BIND  SVC   14
+    "000003"  # SLOT  WORD  BIND
+)
+_SLOT = 5
+
+
+def layout(settings: Settings) -> Layout:
+    def place(modules: Sequence[ObjectFile]) -> dict[Section, int]:
+        sections = [section for module in modules for section in module.sections]
+        fixed = [each for each in sections if each.address is not None]
+        start = (sections[0].address or 0) if settings.load_address is None else settings.load_address
+        return stack_up([each for each in sections if each.address is None], start, around=fixed)
+
+    help = "add `EXTDEF {}` to the section that defines it"
+    return Layout(place, _entry, help, movable=True, stub=_stub)
+
+
+def _entry(image: Image) -> int:
+    """Compiled C's start-up routine, or the first E record that has an address."""
+    if start := image.find("__start"):
+        return start.address
+    named = next((module.entry for module in image.modules if module.entry), None)
+    return image.address_of(named) if named else image.section_addresses[image.modules[0].sections[0]]
+
+
+def _stub() -> tuple[Section, int]:
+    section = Section("stub", "code")
+    section.data, section.size = bytearray(_STUB), len(_STUB)
+    section.relocations.append(Relocation(_SLOT, modification(6, 1, True), section))
+    return section, _SLOT

@@ -1,0 +1,270 @@
+"""Assemble an instruction, and choose how one of format 3 reaches its operand.
+
+Addresses have 20 bits but the instruction has room for 12, so it holds a distance. We try the
+distance from the next instruction (-2048..2047), then from the address promised by BASE (0..4095):
+
+    0020  J LOOP    LOOP is at 0010; 0010 - 0023 = -13 hex  ->  3F2FED
+
+If neither fits we report it and suggest `+J`. Widening it ourselves would move every label that
+pass 1 has already placed. SicTools first tries a direct address and then the SIC form.
+"""
+
+from __future__ import annotations
+
+import re
+
+from stepdown.assembler.assembly import Site
+from stepdown.assembler.expressions import Binary, Expression, Known, Name, Sum
+from stepdown.assembler.tokens import Cursor
+from stepdown.isa.operands import Bank, Selector
+from stepdown.isa.table import Instruction
+from stepdown.machines.sic.instructions import SIC, XE
+from stepdown.machines.sic.instructions.forms import IMMEDIATE, INDIRECT, SIMPLE
+from stepdown.machines.sic.registers import SIC_MEMORY, XE_MEMORY
+from stepdown.machines.sic.relocations import SIC_ADDRESS, modification
+from stepdown.machines.sic.syntax import data, operands
+from stepdown.machines.sic.syntax.dialects import xe_feature
+from stepdown.machines.sic.syntax.lines import Statement
+from stepdown.machines.sic.syntax.section import ControlSection, Literal
+from stepdown.objects.model import Symbol
+from stepdown.source.diagnostics import Mistake, error, warning
+
+SIC_FORM, DIRECT, FROM_PC, FROM_BASE = range(4)  # the order of a mnemonic's rows
+
+_MODES = {"#": IMMEDIATE, "@": INDIRECT}
+_USUAL = re.compile(r"([#@]?)(?:([A-Za-z_]\w*)|([0-9]{1,9}))(, ?X)?")
+
+
+def instruction(section: ControlSection, statement: Statement) -> None:
+    rows = XE.by_mnemonic.get(statement.mnemonic) or SIC.by_mnemonic[statement.mnemonic]
+    row, is_plain = rows[0], section.context.is_plain
+    if not row.written and not is_plain:
+        row = rows[-1]
+    size, span = row.width // 8, statement.span
+    try:
+        if is_plain and (feature := xe_feature(statement)):
+            help = "plain SIC was asked for; `-m sicxe` assembles this"
+            raise Mistake(error("needs-sicxe", f"{feature} exists only on SIC/XE", span, help=help))
+        if "address" in row.fields:
+            section.defer(size, span, "instruction", _Reference(section, statement, rows).encode)
+        else:
+            _register_form(section, statement, row)
+    except Mistake:
+        section.reserve(size, span, "instruction")  # so that later addresses, and errors, are right
+        raise
+
+
+def _register_form(section: ControlSection, statement: Statement, row: Instruction) -> None:
+    """Formats 1 and 2."""
+    cursor = operands.tokens_of(statement) if row.written else Cursor([])
+    numbers: dict[str, int] = {}
+    expressions: dict[str, Expression] = {}
+    for name in row.written:
+        if (numbers or expressions) and not cursor.accept(","):
+            raise cursor.unexpected("`,`", f"the form is `{re.sub('[{}]', '', row.syntax)}`")
+        kind = row.operands[name]
+        if isinstance(kind, Bank):
+            numbers[name] = _register(cursor, kind, statement)
+        else:
+            expressions[name] = operands.expression(cursor, section.here)
+    operands.expect_end(cursor)
+
+    def encode(site: Site) -> int:
+        for name, expression in expressions.items():
+            field, kind, number = row.fields[name], row.operands[name], section.number(expression)
+            bias = 1 if isinstance(kind, Selector) and kind.names else 0  # a count is stored less one
+            if not field.lowest <= number - bias <= field.highest:
+                message = (
+                    f"{row.mnemonic} takes {field.lowest + bias} to {field.highest + bias}, not {number}"
+                )
+                raise Mistake(error("out-of-range", message, expression.span))
+            numbers[name] = number - bias
+        return row.encode(**numbers)
+
+    section.defer(row.width // 8, statement.span, "instruction", encode)
+
+
+def _register(cursor: Cursor, bank: Bank, statement: Statement) -> int:
+    wanted = cursor.peek().text.upper()
+    for number, register in bank.registers.items():
+        if register.name == wanted:
+            cursor.take()
+            return number
+    names = ", ".join(register.name for register in bank.registers.values())
+    twin = statement.mnemonic.removesuffix("R")
+    also = (
+        f"; {twin} takes a number or an address"
+        if twin != statement.mnemonic and twin in SIC.by_mnemonic
+        else ""
+    )
+    raise cursor.unexpected("a register", f"the registers are {names}{also}")
+
+
+class _Reference:
+    """An instruction with a memory operand: [# | @] [(B)+] expression [,X], or a literal."""
+
+    __slots__ = ("base", "is_from_b", "ni", "rows", "section", "statement", "target", "x")
+
+    def __init__(self, section: ControlSection, statement: Statement, rows: list[Instruction]) -> None:
+        self.section, self.statement, self.rows = section, statement, rows
+        self.base, self.is_from_b = section.base, False
+        self.target: Expression | Literal
+        self.ni = _MODES.get(statement.operand[:1], SIMPLE)
+        if usual := _USUAL.fullmatch(statement.operand):  # nearly every operand: no need for tokens
+            _, name, digits, index = usual.groups()
+            first = statement.operand_at + usual.end(1)
+            span = statement.line.span(first, first + len(name or digits))
+            self.target, self.x = Name(name, span) if name else Known(Sum(int(digits)), span), bool(index)
+        else:
+            self._parse()
+        if self.ni != SIMPLE:
+            self._check_mode()
+
+    def _parse(self) -> None:
+        section, statement = self.section, self.statement
+        if statement.operand.startswith("="):
+            self.target, cursor = data.literal(section, statement)
+        else:
+            cursor = operands.tokens_of(statement, self.ni != SIMPLE)
+            self.is_from_b = [each.text for each in cursor.tokens[:4]] == ["(", "B", ")", "+"]
+            cursor.position += 4 * self.is_from_b
+            self.target = operands.expression(cursor, section.here)
+            is_compound = isinstance(self.target, Binary) and not statement.operand.lstrip("#")[1:].isalnum()
+            if is_compound and section.dialect.drops_tails and cursor.tokens[0].kind in ("name", "number"):
+                message = f"this is evaluated whole, where SicTools takes only `{cursor.tokens[0].text}`"
+                section.differs_from_peer(message, self.target.span)
+        self.x = cursor.accept(",")
+        if self.x and not (cursor.accept("X") or cursor.accept("x")):
+            raise cursor.unexpected(
+                "`X`", "only X can index; the instruction's name says which register it uses"
+            )
+        operands.expect_end(cursor)
+
+    def _check_mode(self) -> None:
+        span, context = self.statement.operand_span, self.section.context
+        if self.x and not (self.ni == INDIRECT and context.allows_indexed_indirect):
+            mode = "immediate" if self.ni == IMMEDIATE else "indirect"
+            help = "add X yourself, as with `ADDR X,A`"
+            help += ", or allow this with `--set indexed-indirect=true`" * (self.ni == INDIRECT)
+            raise Mistake(error("bad-mode", f"{mode} addressing cannot be indexed", span, help=help))
+        if self.ni == IMMEDIATE and self.rows[0].group == "store":
+            message = "a store cannot be immediate, so the `#` has no effect"
+            context.report.add(warning("bad-mode", message, span))
+
+    def encode(self, site: Site) -> int:
+        section, target = self.section, self.target
+        value = target.address if isinstance(target, Literal) else self._value(target)
+        if self.statement.mnemonic[0] == "+":
+            return self._format_4(site, value)
+        if value.terms and value.base is not section.main:
+            name = next(base.name for base, _ in value.terms if isinstance(base, Symbol))
+            message = f"`{name}` is external, so it may be anywhere in memory and needs format 4"
+            raise Mistake(error("needs-format-4", message, target.span, help=self._use_format_4()))
+        if section.context.is_plain:
+            return self._sic_form(site, value)
+        return self._format_3(site, value)
+
+    def _value(self, target: Expression) -> Sum:
+        section = self.section
+        try:
+            return section.checked(section.value(target), target.span)
+        except Mistake as mistake:
+            if isinstance(target, Name) and section.context.architecture.register(target.name):
+                twin = f"{self.statement.mnemonic}R"
+                way = f"{twin} works on registers" if twin in XE.by_mnemonic else "RMO copies one to another"
+                help = f"{target.name} is a register, but {self.statement.word} needs an address; {way}"
+                raise Mistake(mistake.diagnostic._replace(help=help)) from None
+            raise
+
+    def _sic_form(self, site: Site, value: Sum) -> int:
+        address = self.section.numeric(value)
+        if not 0 <= address < SIC_MEMORY:
+            help = "SIC/XE has more memory: use `-m sicxe`" * (address > 0)
+            message = f"the address {address} is outside plain SIC's memory, 0 to {SIC_MEMORY - 1}"
+            raise Mistake(error("out-of-range", message, self.target.span, help=help))
+        self.section.move_with_section(site, SIC_ADDRESS, value, self.target.span)
+        return self.rows[SIC_FORM].encode(x=self.x, address=address)
+
+    def _format_4(self, site: Site, value: Sum) -> int:
+        number, span = self.section.numeric(value), self.target.span
+        if self.is_from_b:
+            raise Mistake(error("bad-mode", "format 4 cannot be base-relative", span))
+        if not value.terms:
+            self._check_sign(number, XE_MEMORY)
+        if not -XE_MEMORY // 2 <= number < XE_MEMORY or (
+            number < 0 and not value.terms and self.ni != IMMEDIATE
+        ):
+            help = f"a literal holds a whole word: `={number}`" * (self.ni == IMMEDIATE)
+            raise Mistake(error("out-of-range", f"{number} does not fit in 20 bits", span, help=help))
+        self.section.modify(site, 1, 5, value, span)
+        return self.rows[0].encode(ni=self.ni, x=self.x, address=number)
+
+    def _check_sign(self, number: int, limit: int) -> None:
+        if -limit // 2 <= number < 0 and self.ni == IMMEDIATE:
+            message = f"an immediate operand has no sign, so this is {number + limit}"
+            help = f"for {number}, use the literal `={number}`"
+            self.section.report.add(warning("negative-immediate", message, self.target.span, help=help))
+
+    def _format_3(self, site: Site, value: Sum) -> int:
+        section, rows, ni, x = self.section, self.rows, self.ni, self.x
+        number, reaches_anywhere = section.numeric(value), section.dialect.reaches_anywhere
+        if not value.terms and (-2048 if ni == IMMEDIATE else 0) <= number < 4096:
+            self._check_sign(number, 4096)
+            return rows[FROM_BASE if self.is_from_b else DIRECT].encode(ni=ni, x=x, disp=number)
+        if self.is_from_b:
+            raise Mistake(error("out-of-range", "a distance from B is a number, 0 to 4095", self.target.span))
+        distance = number - (section.low + site.offset + 3)
+        if -2048 <= distance < 2048 and (value.terms or (reaches_anywhere and isinstance(self.target, Name))):
+            section.is_pinned |= not value.terms
+            return rows[FROM_PC].encode(ni=ni, x=x, disp=distance)
+        base = section.value(self.base) if self.base else None
+        usable = (
+            base
+            and (not base.terms or base.base is section.main)
+            and (value.terms or ni != IMMEDIATE or reaches_anywhere)
+        )
+        if base and usable and 0 <= number - section.numeric(base) < 4096:
+            section.is_pinned |= base.terms != value.terms
+            return rows[FROM_BASE].encode(ni=ni, x=x, disp=number - section.numeric(base))
+        if reaches_anywhere or isinstance(self.target, Literal):
+            if reaches_anywhere and 0 <= number < (2048 if ni == IMMEDIATE else 4096):
+                self._warn_of_fallback("a direct address, which works only in the first 4096 bytes")
+                section.move_with_section(site, modification(3, 1, True), value, self.target.span)
+                return rows[DIRECT].encode(ni=ni, x=x, disp=number)
+            if ni == SIMPLE and 0 <= number < SIC_MEMORY:
+                self._warn_of_fallback("the plain SIC form, which works only in the first 32768 bytes")
+                return self._sic_form(site, value)
+        raise self._out_of_reach(value, distance, base)
+
+    def _warn_of_fallback(self, form: str) -> None:
+        message = f"this is out of reach of PC and BASE, so it is assembled with {form}"
+        self.section.report.add(warning("out-of-reach", message, self.target.span, help=self._remedy()))
+
+    def _out_of_reach(self, value: Sum, distance: int, base: Sum | None) -> Mistake:
+        span, number = self.target.span, self.section.numeric(value)
+        if not value.terms:
+            message = f"{number} does not fit in the 12 bits of format 3"
+            help = (
+                self._use_format_4()
+                if 0 <= number < XE_MEMORY
+                else f"a literal holds a whole word: `={number}`"
+            )
+            return Mistake(error("out-of-range", message, span, "the range is 0 to 4095", help))
+        label = (
+            f"{abs(distance)} bytes {'ahead' if distance > 0 else 'back'}; PC-relative spans -2048 to 2047"
+        )
+        far = error("out-of-reach", "format 3 cannot reach this address", span, label, self._remedy())
+        if self.base is None or base is None:
+            return Mistake(far.noting("no BASE is in effect"))
+        gap = number - self.section.numeric(base)
+        return Mistake(
+            far.also(self.base.span, f"it is {gap} bytes from this; base-relative spans 0 to 4095")
+        )
+
+    def _remedy(self) -> str:
+        if isinstance(self.target, Literal):
+            return "put an LTORG nearer, after a J or an RSUB"
+        return f"{self._use_format_4()}, or load B with an address just before it and say so with BASE"
+
+    def _use_format_4(self) -> str:
+        return f"use format 4, `+{self.statement.word} {self.statement.operand}`"

@@ -1,0 +1,169 @@
+"""From a source file to its modules, one for each control section."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+
+from stepdown.isa.architecture import Architecture
+from stepdown.machines.settings import Settings
+from stepdown.machines.sic import options, traits
+from stepdown.machines.sic.syntax import dialects, operands
+from stepdown.machines.sic.syntax.dialects import DIALECTS, SICTOOLS, XE_DIRECTIVES, Dialect, Parsed
+from stepdown.machines.sic.syntax.directives import Unit, Walk
+from stepdown.machines.sic.syntax.lines import Statement
+from stepdown.machines.sic.syntax.section import Context, Module
+from stepdown.objects.model import ObjectFile, Symbol
+from stepdown.source.diagnostics import BuildError, Diagnostic, Mistake, Report, error, note, warning
+from stepdown.source.text import Source, Span
+
+
+def assemble(sources: Sequence[Source], architecture: Architecture, settings: Settings) -> list[ObjectFile]:
+    modules: list[ObjectFile] = []
+    failures: list[Diagnostic] = []
+    for source in sources:
+        try:
+            modules += _assemble_file(source, architecture, settings)
+        except BuildError as failure:
+            failures += failure.diagnostics
+    if failures:
+        raise BuildError(*failures)
+    return modules
+
+
+def _assemble_file(source: Source, architecture: Architecture, settings: Settings) -> list[Module]:
+    report = Report()
+    parsed = dialects.parse(source, report)
+    given = DIALECTS.get(parsed.pragma("dialect") or settings.dialect or "")
+    dialect, reason = (given, "") if given else dialects.infer(parsed)
+    could_be_plain = settings.machine is None and not dialects.uses_xe(parsed)
+    is_plain = architecture.name == "sic" or (could_be_plain and settings.dialect == "book")
+    floats = traits.FLOATS.get(parsed.pragma("floats") or options.FLOATS.text(settings))
+    context = Context(
+        architecture,
+        dialect,
+        is_plain,
+        settings.strict,
+        floats == traits.BOOK_FLOATS if floats else dialect.has_book_floats,
+        options.RECORDS.text(settings) == "masks",
+        options.INDEXED_INDIRECT.flag(settings),
+        parsed.mnemonics,
+        report,
+        {},
+    )
+    if settings.strict:
+        _refuse_other_dialect(parsed, dialect, report)
+    if could_be_plain and is_plain == dialect.has_plain_sic:
+        context.differences[f"it is assembled for {'plain SIC' if is_plain else 'SIC/XE'}"] = None
+    modules = [_assemble_unit(unit, parsed, context) for unit in _cut_into_units(parsed, context)]
+    if not any(module.sections[0].size for module in modules) and not report.errors:
+        report.add(error("empty-program", "there is nothing to assemble", Span(source, 0, 0)))
+    report.raise_if_failed()
+    if reason and context.differences:
+        message = f"{source.name} is read as {dialect.title} does, since {reason}"
+        report.add(note("dialect", f"{message}; so {' and '.join(context.differences)}"))
+    _default_entry(modules)
+    modules[0].traits |= {floats} if floats else set()
+    modules[0].diagnostics = report.diagnostics
+    return modules
+
+
+def _refuse_other_dialect(parsed: Parsed, dialect: Dialect, report: Report) -> None:
+    marks = dialects.book_marks(parsed) if dialect is SICTOOLS else dialects.sictools_marks(parsed)
+    for what, span in marks:
+        if what not in dialects.ONLY_HABITS:
+            report.add(error("not-in-dialect", f"{dialect.title} does not allow {what}", span))
+
+
+def _cut_into_units(parsed: Parsed, context: Context) -> list[Unit]:
+    """END belongs to the first section of its program. Another START may follow it."""
+    units = [Unit(None, 0, [])]
+    first = current = units[0]
+    has_ended = has_warned = False
+    for statement in _with_labels_joined(parsed.statements):
+        mnemonic, label = statement.mnemonic, statement.label
+        if mnemonic == "START" and (has_ended or all(each.mnemonic == "EQU" for each in current.statements)):
+            start = _start_address(statement, context)
+            first = current = Unit(label, start, [] if has_ended else units.pop().statements)
+            units.append(current)
+            has_ended = False
+        elif has_ended and not context.dialect.reads_after_end:
+            if not has_warned:
+                context.report.add(warning("after-end", "what follows END is ignored", statement.span))
+            has_warned = True
+            continue
+        elif mnemonic == "START":
+            help = "CSECT begins another control section"
+            context.report.add(error("misplaced-start", "START must come first", statement.span, help=help))
+        elif mnemonic == "CSECT":
+            name = label and label.name
+            resumed = (each for each in units if name == (each.name and each.name.name))
+            current = next(resumed, None if label else first) or Unit(label, 0, [])
+            units += [current] * (not current.statements and current is not first)
+        elif mnemonic == "END":
+            current, has_ended = first, True
+        if context.is_plain and mnemonic in XE_DIRECTIVES:
+            context.report.add(error("needs-sicxe", f"{mnemonic} exists only on SIC/XE", statement.span))
+        current.statements.append(statement)
+    return [unit for unit in units if unit.statements] or units
+
+
+def _with_labels_joined(statements: list[Statement]) -> list[Statement]:
+    """A label alone on its line names the next statement. That matters only where it is not an address."""
+    joined: list[Statement] = []
+    for statement in statements:
+        wants_name = statement.label is None and statement.mnemonic in ("EQU", "START", "CSECT")
+        if wants_name and joined and not joined[-1].word:
+            statement.label = joined.pop().label
+        joined.append(statement)
+    return joined
+
+
+def _start_address(statement: Statement, context: Context) -> int:
+    text, span, radix = statement.operand or "0", statement.operand_span, context.dialect.start_radix
+    try:
+        start = operands.number(re.sub("(?i)^X'(.*)'$", r"0x\1", text), span, radix)
+        if not 0 <= start < context.memory_size:
+            help = "SIC/XE has more: use `-m sicxe`" * context.is_plain
+            raise Mistake(
+                error("out-of-range", f"memory ends at {context.memory_size - 1:X}", span, help=help)
+            )
+    except Mistake as mistake:
+        context.report.add(mistake.diagnostic)
+        return 0
+    if text.isdigit() and start > 9:
+        context.differences[f"START {text} is {'hexadecimal' if radix == 16 else 'decimal'}"] = None
+    return start
+
+
+def _assemble_unit(unit: Unit, parsed: Parsed, context: Context) -> Module:
+    def new_module() -> Module:
+        name = unit.name.name if unit.name else os.path.splitext(os.path.basename(parsed.source.name))[0]
+        module = Module(name, "sic" if context.is_plain else "sicxe", "big", context.dialect.name)
+        module.source, module.lines = parsed.source, parsed.lines
+        return module
+
+    low, starts = unit.start, {"": 0}
+    if any(each.mnemonic in ("USE", "ORG") for each in unit.statements):
+        trial = Walk(unit, new_module(), context, 0, None)
+        trial.run()
+        low, starts = trial.measured()
+    module = new_module()
+    walk = Walk(unit, module, context, low, starts)
+    walk.run()
+    walk.finish()
+    module.entries, module.blocks = walk.entries, starts
+    return module
+
+
+def _default_entry(modules: list[Module]) -> None:
+    """A whole program starts at its start. A module that is to be linked says nothing unless END does."""
+    first = modules[0]
+    is_linked = any(
+        isinstance(item, Statement) and item.mnemonic in ("EXTDEF", "EXTREF")
+        for module in modules
+        for item, *_ in module.entries
+    )
+    if first.entry is None and not is_linked:
+        first.entry = Symbol(first.name, first.sections[0], first.blocks[""])

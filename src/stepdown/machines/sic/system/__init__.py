@@ -1,0 +1,1 @@
+"""What surrounds the processor: devices, channels, interrupts, screens and built-in services."""

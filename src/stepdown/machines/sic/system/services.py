@@ -1,0 +1,37 @@
+"""SVC: an interrupt if the program has its own supervisor, and otherwise a few built-in services."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NoReturn
+
+from stepdown.engine.stops import Exit, Fault
+from stepdown.machines.sic.registers import A
+from stepdown.machines.sic.system import supervisor
+
+if TYPE_CHECKING:
+    from stepdown.machines.sic.system.computer import Run
+
+Service = Callable[["Run"], None]
+
+SVC_SIZE = 2
+
+
+def call(process: Run, number: int) -> int | None:
+    system = process.system
+    service = system.services.get(number) or BUILT_IN.get(number)
+    # A program that has never loaded SW may hold anything where the work area would be.
+    if supervisor.allows(process, supervisor.SVC) and (system.supervisor.has_loaded_status or not service):
+        return supervisor.interrupt(process, supervisor.SVC, number, process.pc + SVC_SIZE)
+    if service is None:
+        help = "put the handler's SW (such as X'800000') at 100 and its address at 103, and allow SVC in MASK"
+        raise Fault("no-handler", f"nothing handles SVC {number}", help)
+    service(process)
+    return None
+
+
+def _exit(process: Run) -> NoReturn:
+    raise Exit(process[A] & 0xFF)
+
+
+BUILT_IN: dict[int, Service] = {15: _exit}
