@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-# No other machine of ours writes `$` before a register's name, or has these directives.
-_REGISTERS = ("$v0", "$v1", "$a", "$t", "$s", "$ra", "$zero", "$f", "$gp", "$k0", "$k1")
-_NUMBERED = tuple(f"${digit}" for digit in range(10))
-_WORDS = ("syscall", ".asciiz", ".globl", ".text", ".data", ".eqv", ".end_macro", ".section", ".ktext")
+# No other machine of ours has these directives, or writes `$` before a register's name.
+_WORDS = {
+    *("syscall", ".asciiz", ".globl", ".text", ".data", ".eqv", ".end_macro", ".section", ".ktext", ".word"),
+    *("$zero", "$at", "$gp", "$sp", "$fp", "$ra"),
+    *(f"${family}{number}" for family in "vatsk" for number in range(10)),
+    *(f"${family}{number}" for family in ("", "f") for number in range(32)),
+}
+_PUNCTUATION = str.maketrans(",():\t", "     ")
 _ENOUGH_LINES = 2000
 
 
@@ -16,11 +20,10 @@ def object_machine(name: str, data: bytes) -> str | None:
 
 def source_evidence(name: str, text: str) -> dict[str, int]:
     count = 0
-    for line in text.split("\n"):
-        code = line.partition("#")[0].partition(";")[0].partition('"')[0].partition("'")[0]
-        words = code.lower().replace(",", " ").replace("(", " ").replace(":", " ").split()
-        if words and words[0] != ".":  # a SIC comment
-            count += any(word in _WORDS or word.startswith(_REGISTERS + _NUMBERED) for word in words)
-            if count == _ENOUGH_LINES:
-                break
+    for line in text.lower().translate(_PUNCTUATION).split("\n"):
+        for comment_or_string in ("#", ";", '"', "'", ". "):  # the last is SIC's comment
+            line = line.partition(comment_or_string)[0]
+        count += not _WORDS.isdisjoint(line.split())
+        if count == _ENOUGH_LINES:
+            break
     return {"mips": count} if count else {}

@@ -28,6 +28,11 @@ def is_mnemonic(name: str) -> bool:
     return name in INSTRUCTIONS.by_mnemonic or name in PSEUDOS
 
 
+def pseudo_names() -> list[str]:
+    """The mnemonics that a source can write and that have rows in the table."""
+    return [name for name in PSEUDOS if name[0] != "." and name[-1] not in "=!"]
+
+
 def pseudo_rows(mnemonic: str) -> list[Pseudo]:
     """The table's rows for a mnemonic, and the ways to address memory if it is a load or a store."""
     rows = list(PSEUDOS.get(mnemonic, ()))

@@ -59,8 +59,8 @@ class Operand:
         result = self.copy()
         if self.expression is not None:
             known = Known(Sum(number), self.span)
-            operands = (self.expression, known) if times == 1 else (known, self.expression)
-            result.expression = Binary("+" if times == 1 else "-", *operands, self.span)
+            left, right = (self.expression, known) if times == 1 else (known, self.expression)
+            result.expression = Binary("+" if times == 1 else "-", left, right, self.span)
         elif self.number is not None:
             result.number = signed(number + times * self.number)
         return result
