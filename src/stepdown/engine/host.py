@@ -200,14 +200,12 @@ class Host:
         return bytes(self.input[start:end])
 
     def read_input(self, most: int) -> bytes:
-        """As `read` on a descriptor: a line from a person, or as much as is wanted from a pipe."""
+        """As `read` on a descriptor: a line from a person; from a pipe, a line and all else that has come."""
         if self.is_interactive:
             return self.read_line(most)
-        while len(self.input) < self.position + most and self.input.find(b"\n", self.position) < 0:
-            if not self._receive(keys=False, wait=True):
-                break
         start = self.position
-        self.position += self.recorded(lambda: min(most, len(self.input) - start))
+        self.read_line(most)
+        self.position = start + self.recorded(lambda: min(most, len(self.input) - start))
         return bytes(self.input[start : self.position])
 
     def _receive(self, *, keys: bool, wait: bool) -> bool:

@@ -1,0 +1,106 @@
+"""The guest's view of the outside world, and its limits."""
+
+import os
+
+import pytest
+
+from stepdown.engine.files import DiskFiles, MemoryFiles, Opening
+from stepdown.engine.host import Host
+from stepdown.engine.stops import LimitReached
+
+READING, WRITING = Opening(read=True), Opening(write=True, create=True, truncate=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    work = tmp_path / "work"
+    (work / ".git").mkdir(parents=True)
+    (work / "prog.s").write_text("source")
+    (tmp_path / "secret").write_text("secret")
+    return work
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "../secret",
+        "../work-2/x",
+        "sub/../../secret",
+        ".git/config",
+        ".bashrc",
+        "stepdown.toml",
+        "prog.s",
+        "./prog.s",
+    ],
+)
+def test_a_guest_cannot_write_outside_its_folder_or_over_what_matters(folder, name):
+    with pytest.raises(PermissionError):
+        DiskFiles(str(folder), protected=[str(folder / "prog.s")]).open(name, WRITING)
+    assert (folder / "prog.s").read_text() == "source"
+
+
+def test_links_do_not_lead_out_or_to_the_source(folder):
+    os.symlink(folder.parent / "secret", folder / "soft")
+    os.link(folder / "prog.s", folder / "hard")
+    files = DiskFiles(str(folder), protected=[str(folder / "prog.s")])
+    for name, how in (("soft", READING), ("hard", WRITING)):
+        with pytest.raises(PermissionError):
+            files.open(name, how)
+
+
+def test_a_granted_path_and_the_source_can_be_read(folder):
+    host = Host(files=DiskFiles(str(folder), [str(folder.parent / "secret")], [str(folder / "prog.s")]))
+    assert [host.read_file(host.open(name, READING), 99) for name in ("../secret", "prog.s")] == [
+        b"secret",
+        b"source",
+    ]
+    host.close_all()
+
+
+def test_file_output_is_limited_and_a_gap_counts():
+    host = Host(files=MemoryFiles(), file_limit=100)
+    handle = host.open("f", WRITING)
+    host.write_file(handle, b"x" * 60)
+    with pytest.raises(LimitReached):
+        host.seek(handle, 41, os.SEEK_CUR)
+    with pytest.raises(LimitReached):
+        host.write_file(handle, b"x" * 41)
+    assert host.write_file(handle, b"x" * 40) == 40
+
+
+def test_a_failure_is_replayed_too():
+    host = Host()
+    start = host.mark()
+    with pytest.raises(FileNotFoundError):
+        host.open("late", READING)
+    host.files.contents["late"] = bytearray()
+    host.rewind(start)
+    with pytest.raises(FileNotFoundError):
+        host.open("late", READING)
+    host.rewind(start)
+    host.diverge()
+    assert host.open("late", READING) == 3
+
+
+class Dribble:
+    is_interactive = False
+
+    def __init__(self, data):
+        self.bytes = iter(data)
+
+    def read(self, *, keys, wait):
+        return bytes([byte]) if (byte := next(self.bytes, None)) else b""
+
+
+@pytest.mark.parametrize("deliver", [bytes, Dribble])
+def test_piped_input_reads_the_same_however_it_arrives(deliver):
+    host = Host(deliver(b"one\ntwo\nthree\nfour"))
+    reads = [host.read_line(), host.read_line(2), host.read_byte(), host.read_input(1), host.read_input(3)]
+    assert reads == [b"one\n", b"tw", ord("o"), b"\n", b"thr"]
+    assert [host.read_line(), host.read_line(), host.read_line(), host.read_byte()] == [
+        b"ee\n",
+        b"four",
+        b"",
+        None,
+    ]
+    assert host.input_has_ended
