@@ -2,119 +2,201 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from stepdown.isa.architecture import Architecture
-from stepdown.objects.image import Image, Patch, Placed
-from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
-from stepdown.source.diagnostics import Mistake, Report, error
-from stepdown.source.suggest import did_you_mean
+from stepdown.linker.patch import patched_image
+from stepdown.linker.resolve import Library, Resolution, SharedLibrary
+from stepdown.objects.image import Image
+from stepdown.objects.model import ObjectFile, Relocation, RelocationType, Section, Symbol
+from stepdown.source.diagnostics import BuildError, Report, error
+
+Addresses = dict[Section, int]
+Settle = Callable[[Addresses], None]
 
 
 class Layout(NamedTuple):
-    """What a machine tells the linker.
+    """What a machine tells the linker."""
 
-    `place` gives an address to every section that has none, and `entry` picks where to start.
-    `export_help` says how to make a name visible, with `{}` for the name.
-    """
-
-    place: Callable[[Sequence[ObjectFile]], dict[Section, int]]
+    place: Callable[[Sequence[ObjectFile]], Addresses]
+    """Gives an address to every section that has none."""
     entry: Callable[[Image], int]
     export_help: str
+    """How to make a name visible to other files, with `{}` for the name."""
+    duplicates: Literal["always", "imported"] = "always"
+    """When two definitions of a name are an error."""
+    movable: bool = False
+    """Linked programs keep their relocations, so that the loader can put them anywhere."""
+    stub: Callable[[], tuple[Section, int]] | None = None
+    """For load-and-call: a fresh section that jumps through a slot, and that slot's offset."""
+    supply: Callable[[Resolution], None] | None = None
+    """Adds what the machine itself defines, such as start-up code, before references are bound."""
+    tabulate: Callable[[Resolution], Settle | None] | None = None
+    """Makes the machine's own tables from the bound references. Its result is called with the addresses."""
+    place_shared: Callable[[Sequence[ObjectFile]], Addresses] | None = None
+    """Lays a shared library out from address 0, if not just one section after another."""
+    rebased: tuple[RelocationType, ...] = ()
+    """Where code is position-independent, the only types that moving a library disturbs."""
 
 
-def stack_up(sections: Sequence[Section], start: int) -> dict[Section, int]:
-    """Addresses for sections laid one after another from `start`."""
+class Shared(NamedTuple):
+    """Asks for a shared library. `versions` gives a name's version: "" for none, None to keep it private."""
+
+    soname: str = ""
+    versions: Callable[[str], str | None] | None = None
+
+
+def stack_up(sections: Iterable[Section], start: int, around: Iterable[Section] = ()) -> Addresses:
+    """Addresses for sections laid one after another from `start`, clear of the fixed sections `around`."""
+    spans = [(each.address, each.address + each.size) for each in around if each.address is not None]
+    taken = sorted((each for each in spans if each[0] < each[1]), reverse=True)
     addresses = {}
     for section in sections:
-        addresses[section] = start = start + -start % section.align
+        start += -start % section.align
+        while section.size and taken and taken[-1][0] < start + section.size:
+            start = max(start, taken.pop()[1])
+            start += -start % section.align
+        addresses[section] = start
         start += section.size
     return addresses
 
 
-def link(modules: list[ObjectFile], architecture: Architecture, layout: Layout) -> Image:
+def link(
+    modules: list[ObjectFile],
+    architecture: Architecture,
+    layout: Layout,
+    libraries: Sequence[Library | SharedLibrary] = (),
+    shared: Shared | None = None,
+    wanted: Iterable[str] = (),
+) -> Image:
+    """Make a program, or a `shared` library. Libraries are searched for the `wanted` names too."""
+    resolution = Resolution(libraries, shared is not None)
+    resolution.add(*modules)
+    for name in wanted:
+        resolution.want(name, "the linker")
+    is_linked = any(module.kind != "relocatable" for module in modules)
+    settle = _complete(resolution, layout, shared, is_linked)
     report = Report()
-    exported = _exports(modules)
-    addresses = layout.place(modules)
-    addresses.update({s: s.address for module in modules for s in module.sections if s.address is not None})
+    _check_symbols(resolution, layout, report)
 
-    def address_of(relocation: Relocation) -> int:
-        target = relocation.target
-        if not isinstance(target, Symbol):
-            return addresses[target] if target else 0
-        if not target.is_defined:
-            target = _resolve(target, relocation, exported, modules, layout)
-        return target.value + (addresses[target.section] if target.section else 0)
-
-    placed, patches = [], []
-    for module in modules:
-        for section in module.sections:
-            data = bytearray(section.data)
-            for relocation in section.relocations:
-                try:
-                    place, target = addresses[section] + relocation.offset, address_of(relocation)
-                    patches.append(_patch(data, module, relocation, place, target, architecture.unit_bytes))
-                except Mistake as mistake:
-                    report.add(mistake.diagnostic)
-            placed.append(Placed(module, section, addresses[section], bytes(data)))
-    image = Image(modules, placed)
-    image.patches = patches
-    for lower, upper in pairwise(each for each in image.sections if each.section.size):
-        if lower.end > upper.address:
-            spans = [
-                each.section.placements[0].span if each.section.placements else None
-                for each in (upper, lower)
-            ]
-            overlap = error("overlap", f"two sections overlap at {architecture.hex(upper.address)}", spans[0])
-            report.add(overlap.also(spans[1], f"this one runs up to {architecture.hex(lower.end - 1)}"))
+    kept = [_without_dropped(module, resolution) for module in resolution.modules]
+    addresses = _place(kept, layout, shared is not None)
+    if settle:
+        settle(addresses)
+    image = patched_image(kept, addresses, resolution.relocations, architecture, report)
+    _check_overlaps(image, architecture, report)
     report.raise_if_failed()
-    image.entry = layout.entry(image)
+
+    _record(image, resolution, layout, shared)
+    if not shared:
+        start = next((module.entry for module in modules if module.kind == "executable"), None)
+        image.entry = image.address_of(start) if start else layout.entry(image)
     return image
 
 
-def _exports(modules: list[ObjectFile]) -> dict[str, list[Symbol]]:
-    exported: dict[str, list[Symbol]] = {}
-    for module in modules:
-        for key, symbol in module.symbols.items():
-            if symbol.is_defined and symbol.binding != "local":
-                exported.setdefault(key, []).append(symbol)
-    return exported
+def _complete(
+    resolution: Resolution, layout: Layout, shared: Shared | None, is_linked: bool
+) -> Settle | None:
+    """Add what the linker itself makes, and bind every reference."""
+    if layout.supply and not is_linked:
+        layout.supply(resolution)
+    resolution.bind()
+    resolution.exports = {
+        key: symbol
+        for key, symbol in resolution.definitions.items()
+        if symbol.binding in ("global", "weak")
+        and (symbol.section is None or symbol.section in resolution.live)
+    }
+    if is_linked:
+        return None
+    if resolution.is_dynamic:
+        from stepdown.linker.shared import add_stubs, versioned
+
+        resolution.exports = versioned(resolution.exports, shared.versions if shared else None)
+        if layout.stub:
+            add_stubs(resolution, layout.stub)
+    settle = layout.tabulate(resolution) if layout.tabulate else None
+    resolution.bind()
+    return settle
 
 
-def _resolve(
-    wanted: Symbol,
-    use: Relocation,
-    exported: dict[str, list[Symbol]],
-    modules: list[ObjectFile],
-    layout: Layout,
-) -> Symbol:
-    found = exported.get(wanted.name) or exported.get(wanted.name.upper(), [])
-    if len(found) == 1:
-        return found[0]
-    if found:
-        clash = error("duplicate-symbol", f"`{wanted.name}` is defined in more than one file", use.span)
-        for symbol in found:
-            clash = clash.also(symbol.span, "defined here")
-        raise Mistake(clash)
-    defined = {s.name: s for module in modules for s in module.symbols.values() if s.is_defined}
-    hidden = defined.get(wanted.name)
-    help = layout.export_help.format(wanted.name) if hidden else did_you_mean(wanted.name, defined)
-    missing = error("undefined-symbol", f"`{wanted.name}` is not defined", use.span, help=help)
-    raise Mistake(missing.also(hidden.span if hidden else None, "defined here, but only for its own file"))
+def _check_symbols(resolution: Resolution, layout: Layout, report: Report) -> None:
+    first = resolution.modules[0]
+    for module in resolution.modules:
+        if module.byte_order != first.byte_order:
+            message = (
+                f"{module.name} is {module.byte_order}-endian, but {first.name} is {first.byte_order}-endian"
+            )
+            raise BuildError(error("mixed-byte-orders", message))
+    if resolution.rivals or resolution.undefined:
+        from stepdown.linker.errors import duplicate_symbol, undefined_symbols
+
+        for key in resolution.rivals:
+            if layout.duplicates == "always" or key in resolution.used:
+                report.add(duplicate_symbol(resolution, key, show_uses=layout.duplicates == "imported"))
+        report.extend(undefined_symbols(resolution, layout.export_help))
 
 
-def _patch(
-    data: bytearray, module: ObjectFile, relocation: Relocation, place: int, target: int, unit: int
-) -> Patch:
-    kind, start = relocation.type, relocation.offset * unit
-    end, mask = start + kind.size * unit, (1 << kind.bits) - 1
-    before = bytes(data[start:end])
-    word = int.from_bytes(before, module.byte_order)
-    value = kind.compute(target, relocation.addend, place) + (word & mask if kind.adds else 0)
-    if kind.range and not kind.range[0] <= value <= kind.range[1]:
-        message = f"this needs {value} in a field that holds {kind.range[0]} to {kind.range[1]}"
-        raise Mistake(error("out-of-reach", message, relocation.span))
-    data[start:end] = after = (word & ~mask | value & mask).to_bytes(end - start, module.byte_order)
-    return Patch(module, relocation, place, target, before, after)
+def _without_dropped(module: ObjectFile, resolution: Resolution) -> ObjectFile:
+    if not module.is_member:
+        return module
+    kept = module.copy()
+    kept.sections = [section for section in module.sections if section in resolution.live]
+    return kept
+
+
+def _place(modules: list[ObjectFile], layout: Layout, is_shared: bool) -> Addresses:
+    sections = [section for module in modules for section in module.sections]
+    fixed = {section: section.address for section in sections if section.address is not None}
+    if not is_shared:
+        return layout.place(modules) | fixed
+    for section in fixed:
+        message = "a shared library must be able to go anywhere, but this code has a fixed address"
+        span = section.placements[0].span if section.placements else None
+        raise BuildError(error("not-relocatable", message, span))
+    return layout.place_shared(modules) if layout.place_shared else stack_up(sections, 0)
+
+
+def _check_overlaps(image: Image, architecture: Architecture, report: Report) -> None:
+    for lower, upper in pairwise(each for each in image.sections if each.section.size):
+        if lower.end > upper.address:
+            from stepdown.linker.errors import overlap
+
+            report.add(overlap(lower, upper, architecture))
+
+
+def _record(image: Image, resolution: Resolution, layout: Layout, shared: Shared | None) -> None:
+    """Note what was decided, and what is left to the loader."""
+    image.kind = "shared" if shared else "executable"
+    image.pulled, image.exports = resolution.pulled, resolution.exports
+    image.dropped = [
+        (module, section)
+        for module in resolution.modules
+        for section in module.sections
+        if section not in resolution.live and section.size
+    ]
+    linked = next((module for module in image.modules if module.kind != "relocatable"), None)
+    if linked:
+        image.dynamic = linked.dynamic
+    elif resolution.is_dynamic:
+        from stepdown.linker.shared import describe_needs
+
+        image.dynamic = describe_needs(resolution, shared.soname if shared else "")
+    image.is_movable = bool(shared and not layout.rebased) or (
+        layout.movable and all(each.section.address is None for each in image.sections)
+    )
+    if image.is_movable:
+        image.relocations = resolution.relocations
+    elif image.dynamic:
+        rebased = layout.rebased if shared else ()
+        image.relocations = {
+            section: [each for each in relocations if each.type in rebased or is_import(each)]
+            for section, relocations in resolution.relocations.items()
+        }
+
+
+def is_import(relocation: Relocation) -> bool:
+    """Whether a relocation in a linked file waits for the dynamic loader to find its symbol."""
+    return isinstance(relocation.target, Symbol) and not relocation.target.is_defined

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from stepdown.isa.architecture import Architecture
 from stepdown.objects.image import Image
 from stepdown.objects.space import AddressSpace, LoadStep, Region
 from stepdown.source.diagnostics import BuildError, error
+
+MAX_FILLED_GAP = 64
+_PARTS = {"r": "the constants", "rw": "the data", "rx": "the code", "rwx": "the code"}
 
 
 def load_flat(image: Image, architecture: Architecture, memory: Iterable[Region]) -> AddressSpace:
@@ -30,4 +33,65 @@ def load_flat(image: Image, architecture: Architecture, memory: Iterable[Region]
         space.steps.append(
             LoadStep("copy", f"{section.name} of {placed.module.name}", placed.address, placed.end)
         )
+    end = max((placed.end for placed in image.sections), default=0)
+    space.library_area = next(
+        ((end, each.end) for each in space.regions if each.start <= end < each.end and not each.is_device),
+        (0, 0),
+    )
     return space
+
+
+def copy_sections(space: AddressSpace, title: str = "copy") -> None:
+    """Put the image's bytes in the space, in as few pieces as there are runs of sections."""
+    space.contents += contents_of(space.image)
+    for placed in space.image.sections:
+        if placed.section.size:
+            verb = "zero" if placed.section.kind == "zeros" else title
+            detail = f"{placed.section.name} of {placed.module.name}"
+            space.steps.append(LoadStep(verb, detail, placed.address, placed.end))
+
+
+def contents_of(image: Image, unit: int = 1) -> list[tuple[int, bytes]]:
+    runs: list[tuple[int, bytearray]] = []
+    for placed in image.sections:
+        if placed.data:
+            gap = (placed.address - runs[-1][0]) * unit - len(runs[-1][1]) if runs else -1
+            if 0 <= gap <= MAX_FILLED_GAP:
+                runs[-1][1].extend(bytes(gap) + placed.data)
+            else:
+                runs.append((placed.address, bytearray(placed.data)))
+    return [(address, bytes(data)) for address, data in runs]
+
+
+def section_regions(image: Image, page: int, code: str = "rx", under: Sequence[Region] = ()) -> list[Region]:
+    """The permissions that a paged machine gives an image. Code gets `code`, if it asks for less.
+
+    Each run of sections gets whole pages, if they are not already as it needs them. Only the
+    instructions themselves may be run, so that running off their end is noticed.
+    """
+    runs: list[Region] = []
+    for placed in image.sections:
+        section = placed.section
+        permissions = (
+            max(code, section.permissions, key=len) if section.kind == "code" else section.permissions
+        )
+        if section.size:
+            name = f"{_PARTS[permissions]} of {image.name}"
+            region = Region(name, placed.address, placed.end, permissions, traits=section.traits)
+            is_next = bool(runs) and placed.address - runs[-1].end < max(section.align, 16)
+            if is_next and (runs[-1].permissions, runs[-1].traits) == (permissions, section.traits):
+                runs[-1] = runs[-1]._replace(end=placed.end)
+            else:
+                runs.append(region)
+    ordinary = [each for each in under if each.permissions == "rw"]
+    pages, exact = [], []
+    for run in runs:
+        is_covered = any(each.start <= run.start and run.end <= each.end for each in ordinary)
+        if is_covered and run.permissions == "rw":
+            continue
+        if not is_covered:
+            permissions = run.permissions.replace("x", "")
+            pages.append(Region(run.name, run.start & -page, run.end + -run.end % page, permissions))
+        if is_covered or "x" in run.permissions:
+            exact.append(run)
+    return sorted(pages, key=lambda region: len(region.permissions)) + exact

@@ -7,18 +7,24 @@ that a run pays only for the stages it uses.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from stepdown.engine.system import System
 from stepdown.isa.architecture import Architecture, Convention
 from stepdown.linker.link import Layout
 from stepdown.machines.settings import Option, Settings
 from stepdown.objects.image import Image
-from stepdown.objects.model import ObjectFile
-from stepdown.objects.space import AddressSpace
+from stepdown.objects.model import ObjectFile, RelocationType
+from stepdown.objects.space import AddressSpace, Region
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import Includer
 from stepdown.source.text import Source
+
+if TYPE_CHECKING:
+    from stepdown.compiler.backend.target import Target
+    from stepdown.engine.process import Process
+    from stepdown.objects.tables import Table
 
 
 class Machine(ABC):
@@ -28,6 +34,9 @@ class Machine(ABC):
     convention: Convention
     dialects: tuple[str, ...] = ()
     options: tuple[Option, ...] = ()
+    attached: tuple[tuple[Region, Callable[[], System]], ...] = ()  # memory-mapped devices from plug-ins
+    object_suffix = ".obj"
+    embeds_annotations = False  # its writers keep lines, dialect and the like inside their files
 
     @abstractmethod
     def assemble(self, sources: Sequence[Source], settings: Settings, include: Includer) -> list[ObjectFile]:
@@ -50,5 +59,36 @@ class Machine(ABC):
         raise BuildError(error("no-object-format", f"{self.title} has no object file format"))
 
     def write_objects(self, modules: Sequence[ObjectFile], path: str, settings: Settings) -> dict[str, bytes]:
-        """The customary object file for one source's modules, and any that go beside it, by path."""
-        raise BuildError(error("no-object-format", f"{self.title} has no object file format"))
+        """The object file for one source's modules, and any that go beside it, by path.
+
+        A machine writes its customary format where that can hold the modules, and this one otherwise.
+        """
+        from stepdown.objects.portable import encode
+
+        return {path: encode(modules, path=path)}
+
+    def write_linked(self, image: Image, path: str, settings: Settings) -> dict[str, bytes]:
+        """The same for a program or shared library."""
+        from stepdown.linker.freeze import freeze
+
+        return Machine.write_objects(self, freeze(image), path, settings)
+
+    def relocation_types(self) -> Sequence[RelocationType]:
+        """Every type that its modules use. Files refer to them by name."""
+        return ()
+
+    def describe_file(self, name: str, data: bytes, settings: Settings) -> list[Table]:
+        """The headers or records of a file in one of its formats, for `dump`."""
+        return []
+
+    def report(self, kind: str, modules: Sequence[ObjectFile], settings: Settings) -> str | None:
+        """A "listing", "symbols", "cross_reference" or "expansion" in its own books' form; None for the usual."""
+        return None
+
+    def compiler_target(self, settings: Settings) -> Target:
+        """A fresh code generator, for one C file."""
+        raise BuildError(error("no-compiler", f"C cannot be compiled for {self.title}"))
+
+    def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
+        """Let a plug-in answer the system call, trap or supervisor call with this number."""
+        raise BuildError(error("no-services", f"{self.title} has no system calls to add to"))

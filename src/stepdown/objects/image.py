@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stepdown.isa.cpu import ByteOrder
-from stepdown.objects.model import ObjectFile, Placement, Relocation, Section, Symbol
+from stepdown.objects.model import Dynamic, FileKind, ObjectFile, Placement, Relocation, Section, Symbol
 from stepdown.source.diagnostics import Diagnostic
 
 
@@ -26,7 +26,7 @@ class Placed(NamedTuple):
 
 
 class Patch(NamedTuple):
-    """One relocation as the linker applied it."""
+    """One relocation as it was applied. `place` and `target` are its formula's P and S."""
 
     module: ObjectFile
     relocation: Relocation
@@ -34,6 +34,14 @@ class Patch(NamedTuple):
     target: int
     before: bytes
     after: bytes
+
+
+class Pulled(NamedTuple):
+    """Why a library's member is in the program: `wanted_by` uses `symbol`."""
+
+    member: ObjectFile
+    symbol: str
+    wanted_by: str
 
 
 class Located(NamedTuple):
@@ -50,11 +58,27 @@ class Image:
         self.sections = sorted(sections, key=lambda placed: (placed.address, placed.end))
         self.machine = modules[0].machine
         self.byte_order: ByteOrder = modules[0].byte_order
-        self.dialect = next((module.dialect for module in modules if module.dialect), None)
+        speakers = sorted(
+            (module for module in modules if module.dialect),
+            key=lambda module: module.is_member or module.debug is not None,
+        )
+        self.dialect = speakers[0].dialect if speakers else None
+        self.dialect_evidence = speakers[0].dialect_evidence if speakers else None
         self.traits = frozenset[str]().union(*(module.traits for module in modules))
         self.entry = 0
+        self.kind: FileKind = "executable"
+        self.is_movable = False  # every relocation is left to the loader as well
+        self.dynamic: Dynamic | None = None
         self.patches: list[Patch] = []
+        self.exports: dict[str, Symbol] = {}  # by `name`, or `name@version` if not the default version
+        self.pulled: list[Pulled] = []
+        self.dropped: list[tuple[ObjectFile, Section]] = []  # library code that nothing uses
+        self.relocations: dict[Section, list[Relocation]] = {}  # those that are left to the loader
         self.diagnostics: list[Diagnostic] = []
+
+    @property
+    def name(self) -> str:
+        return (self.dynamic and self.dynamic.soname) or self.modules[0].name
 
     @cached_property
     def section_addresses(self) -> dict[Section, int]:

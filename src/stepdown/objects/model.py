@@ -10,12 +10,17 @@ from typing import Literal, NamedTuple
 
 from stepdown.isa.cpu import ByteOrder
 from stepdown.objects.debug import DebugInfo
-from stepdown.source.diagnostics import Diagnostic
+from stepdown.source.diagnostics import Diagnostic, Label
 from stepdown.source.text import Source, Span
 
 SectionKind = Literal["code", "data", "constants", "zeros"]
 Binding = Literal["local", "global", "weak", "common"]
 Content = Literal["instruction", "data", "space"]
+FileKind = Literal["relocatable", "executable", "shared"]
+
+Permissions = Literal["r", "rw", "rx", "rwx"]  # on a machine that has any
+
+PERMISSIONS: dict[SectionKind, Permissions] = {"code": "rx", "data": "rw", "constants": "r", "zeros": "rw"}
 
 
 class Placement(NamedTuple):
@@ -47,6 +52,7 @@ class Section:
         self.address = address
         self.align = align
         self.traits = traits
+        self.permissions = PERMISSIONS[kind]
         self.size = 0
         self.data = bytearray()
         self.relocations: list[Relocation] = []
@@ -59,10 +65,11 @@ class Section:
 class Symbol:
     """`value` is an offset in `section`, or a plain number if there is none.
 
-    A common symbol is a request for `size` zeroed units, aligned to `value`.
+    A common symbol is a request for `size` zeroed units, aligned to `value`. `version` is the
+    version of a shared library's interface that the symbol belongs to, or that it asks for.
     """
 
-    __slots__ = ("binding", "is_defined", "is_label", "name", "section", "size", "span", "value")
+    __slots__ = ("binding", "is_defined", "is_label", "name", "section", "size", "span", "value", "version")
 
     def __init__(
         self,
@@ -75,6 +82,7 @@ class Symbol:
         is_defined: bool = True,
         is_label: bool = True,
         size: int = 0,
+        version: str = "",
     ) -> None:
         self.name = name
         self.section = section
@@ -84,9 +92,15 @@ class Symbol:
         self.is_defined = is_defined
         self.is_label = is_label  # it names a place, not a constant
         self.size = size
+        self.version = version
 
     def __repr__(self) -> str:
         return f"Symbol({self.name!r})"
+
+    def copy(self) -> Symbol:
+        twin = Symbol(self.name, self.section, self.value, self.binding, self.span, size=self.size)
+        twin.is_defined, twin.is_label, twin.version = self.is_defined, self.is_label, self.version
+        return twin
 
 
 class RelocationType(NamedTuple):
@@ -95,6 +109,9 @@ class RelocationType(NamedTuple):
     `compute(S, A, P)` takes the symbol's address, the addend and the place, as ABIs name them;
     `formula` says the same for people. The result must lie in `range`, if there is one. An `adds`
     relocation adds its result to what the field holds; the others replace it.
+
+    `explain(S, A, P)` words a range error in the machine's terms, and `refuse(S, A, P)` gives any
+    other reason why the field cannot be patched. Each gives "" if it has nothing to say.
     """
 
     name: str
@@ -104,6 +121,9 @@ class RelocationType(NamedTuple):
     compute: Callable[[int, int, int], int]
     range: tuple[int, int] | None = None
     adds: bool = False
+    is_relative: bool = False  # to the place
+    explain: Callable[[int, int, int], str] | None = None
+    refuse: Callable[[int, int, int], str] | None = None
 
 
 class Relocation(NamedTuple):
@@ -123,14 +143,44 @@ class Reference(NamedTuple):
     span: Span
 
 
+class Lazy(NamedTuple):
+    """An imported routine that is bound at its first call. Until then its slot leads to the loader.
+
+    `slot` is the relocation in `section` that binding applies. `number` is what the stub tells the
+    loader, on a machine whose stubs are not told apart by their addresses.
+    """
+
+    section: Section
+    slot: Relocation
+    number: int = 0
+
+
+class Dynamic(NamedTuple):
+    """What a linked file tells the dynamic loader, beyond its symbols and the relocations that are left."""
+
+    soname: str = ""
+    needed: tuple[str, ...] = ()
+    lazy: tuple[Lazy, ...] = ()
+    versions: tuple[str, ...] = ()  # those that it defines
+    needed_versions: tuple[tuple[str, str], ...] = ()  # a library's soname, and a version it must define
+
+
 class ObjectFile:
-    """One module. `entry` is where it asks to start. `traits` hold for any program that it is part of."""
+    """One module. `entry` is where it asks to start. `traits` hold for any program that it is part of.
+
+    A linked file is a list of modules too. Their sections have addresses, the first has the file's
+    `entry` and `dynamic`, and a relocation to an undefined symbol is left for the dynamic loader.
+    """
 
     def __init__(self, name: str, machine: str, byte_order: ByteOrder, dialect: str | None = None) -> None:
         self.name = name
         self.machine = machine
         self.byte_order = byte_order
         self.dialect = dialect
+        self.dialect_evidence: Label | None = None  # why it was inferred, unless the user gave it
+        self.kind: FileKind = "relocatable"
+        self.is_member = False  # the linker took it from a library, or made it
+        self.dynamic: Dynamic | None = None
         self.traits: frozenset[str] = frozenset()
         self.sections: list[Section] = []
         self.symbols: dict[str, Symbol] = {}
@@ -142,3 +192,9 @@ class ObjectFile:
 
     def __repr__(self) -> str:
         return f"ObjectFile({self.name!r})"
+
+    def copy(self) -> ObjectFile:
+        """A twin whose fields can be set afresh. Its lists, sections and symbols are shared."""
+        twin = ObjectFile.__new__(ObjectFile)
+        vars(twin).update(vars(self))
+        return twin

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from stepdown.isa.values import Register
 from stepdown.objects.image import Image
+from stepdown.objects.model import ObjectFile
 
 
 class Region(NamedTuple):
@@ -32,6 +34,45 @@ class LoadStep(NamedTuple):
     end: int = 0
 
 
+class Loaded(NamedTuple):
+    """The program or a library, in memory from `start` up to `end`. `uses` counts unclosed `dlopen`s."""
+
+    image: Image
+    start: int
+    end: int
+    is_global: bool = True  # others may bind to its symbols
+    uses: int = 0
+    is_permanent: bool = False
+
+
+class Binding(NamedTuple):
+    """The loader wrote `after` at `place`, so that `user` reaches `symbol` at `target` in `provider`."""
+
+    symbol: str
+    user: str
+    provider: str
+    place: int
+    target: int
+    before: bytes
+    after: bytes
+
+
+class Libraries(NamedTuple):
+    """All that the dynamic loader knows about one process. It is replaced, never changed."""
+
+    loaded: tuple[Loaded, ...]
+    bindings: tuple[Binding, ...] = ()
+    initialisers: tuple[int, ...] = ()  # routines that are still to be called, in order
+    error: str = ""  # for `dlerror`
+
+    def __deepcopy__(self, memo: object) -> Libraries:
+        return self
+
+
+LibraryFinder = Callable[[str], list[ObjectFile] | None]
+"""The modules of the shared library with this file name, if there is one. May raise `BuildError`."""
+
+
 class AddressSpace:
     """A later region or piece of contents lies on top of earlier ones. All else starts as zero."""
 
@@ -44,3 +85,13 @@ class AddressSpace:
         self.registers: dict[Register, int] = {}
         self.pages_on_demand = False
         self.steps: list[LoadStep] = []
+        self.heap = (0, 0)  # where it starts, and how far it may grow
+        self.library_area = (0, 0)  # shared libraries go here, from the top down
+        self.libraries: Libraries | None = None  # as they are when the program starts
+        self.find_library: LibraryFinder = lambda name: None
+        self.library_folders: tuple[str, ...] = ()  # where that looks
+        self.bind_now = False
+
+    @property
+    def library_images(self) -> tuple[Image, ...]:
+        return tuple(each.image for each in self.libraries.loaded[1:]) if self.libraries else ()

@@ -3,25 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from stepdown.engine.program import Program
-from stepdown.linker.link import link
+from stepdown.engine.system import System
+from stepdown.linker.link import Shared, link
+from stepdown.linker.resolve import Library, SharedLibrary
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile
-from stepdown.source.diagnostics import Diagnostic
+from stepdown.source.diagnostics import BuildError, Diagnostic, error
 from stepdown.source.files import Includer, includer
 from stepdown.source.text import Source, Span
-from stepdown.toolchain.inputs import Binary, Given, Input, choose_machine, read_input
+from stepdown.toolchain.inputs import Binary, Given, Input, choose_machine, is_c, read_input
+from stepdown.toolchain.search import SearchPath
 
 DEFAULTS = Settings()
+C_LIBRARY_NAMES = ("c", "m", "dl")
+
+
+class Linked(NamedTuple):
+    """What every stage up to the linker decided. `files` names all that were read.
+
+    `modules` are those of the inputs; `image.modules` adds library members and the linker's own.
+    """
+
+    machine: Machine
+    settings: Settings
+    inputs: list[Input]
+    files: list[str]
+    modules: list[ObjectFile]
+    image: Image
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        return _diagnostics(self.image)
 
 
 class Build(NamedTuple):
-    """What every stage decided. `files` names all that were read, which the guest must not overwrite."""
+    """The same, and the loaded program. The guest must not overwrite `files`."""
 
     machine: Machine
     settings: Settings
@@ -33,26 +54,96 @@ class Build(NamedTuple):
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return [each for made in (*self.modules, self.image) for each in made.diagnostics]
+        return _diagnostics(self.image)
+
+
+def _diagnostics(image: Image) -> list[Diagnostic]:
+    return [each for made in (*image.modules, image) for each in made.diagnostics]
 
 
 def translate(
     inputs: Sequence[Input], machine: Machine, settings: Settings, include: Includer
 ) -> list[ObjectFile]:
-    """The modules of all inputs, in their order."""
-    sources = [each for each in inputs if isinstance(each, Source)]
-    assembled = machine.assemble(sources, settings, include) if sources else []
+    """The modules of all inputs but libraries, in their order. A `BuildError` holds every file's errors."""
+    return _open(inputs, SearchPath(machine, settings, []), include)[0]
+
+
+def _open(
+    inputs: Sequence[Input], search: SearchPath, include: Includer
+) -> tuple[list[ObjectFile], list[Library | SharedLibrary]]:
+    machine, settings = search.machine, search.settings
+    assembly = [each for each in inputs if isinstance(each, Source) and not is_c(each)]
+    assembled: dict[Source | None, list[ObjectFile]] = {}
     modules: list[ObjectFile] = []
+    libraries: list[Library | SharedLibrary] = []
+    problems: list[Diagnostic] = []
+    try:
+        for module in machine.assemble(assembly, settings, include) if assembly else ():
+            assembled.setdefault(module.source, []).append(module)
+    except BuildError as failure:
+        problems += failure.diagnostics
     for each in inputs:
-        if isinstance(each, Binary):
-            modules += machine.read_objects(each.name, each.data, settings)
-        else:
-            modules += [module for module in assembled if module.source is each]
-    return modules
+        try:
+            if isinstance(each, Binary):
+                opened = search.open(each)
+                if isinstance(opened, list):
+                    modules += opened
+                else:
+                    libraries.append(opened)
+            elif is_c(each):
+                from stepdown.toolchain.cc import compile_c
+
+                modules += compile_c(each, machine, settings, include)
+            else:
+                modules += assembled.pop(each, [])
+        except BuildError as failure:
+            problems += failure.diagnostics
+    if problems:
+        raise BuildError(*problems)
+    return modules, libraries
+
+
+def link_files(
+    files: Sequence[Given],
+    settings: Settings = DEFAULTS,
+    include: Includer | None = None,
+    *,
+    shared: Shared | None = None,
+    static: bool = False,
+) -> Linked:
+    """Link any mix of files into a program, or a `shared` library. With `static`, `-l` finds only archives."""
+    return _link(files, settings, include, shared, static)[0]
 
 
 def build(files: Sequence[Given], settings: Settings = DEFAULTS, include: Includer | None = None) -> Build:
     """Make a runnable program of any mix of files. Raises `BuildError`."""
+    linked, search = _link(files, settings, include)
+    machine, image = linked.machine, linked.image
+    space = machine.load(image, settings)
+    space.regions += [region for region, _ in machine.attached]
+    space.find_library, space.library_folders = search.find_shared, search.folders
+    space.bind_now = settings.bind_now
+    if image.dynamic:
+        from stepdown.loader.dynamic import load_needed
+
+        load_needed(space, machine.architecture)
+
+    def new_system() -> System:
+        system = machine.system(space, settings)
+        if machine.attached:
+            system.attached = {region.name: make() for region, make in machine.attached}
+        return system
+
+    return Build(*linked, Program(machine.architecture, space, new_system))
+
+
+def _link(
+    files: Sequence[Given],
+    settings: Settings,
+    include: Includer | None,
+    shared: Shared | None = None,
+    static: bool = False,
+) -> tuple[Linked, SearchPath]:
     inputs = [read_input(each) for each in files]
     names = [each.name for each in inputs]
 
@@ -62,8 +153,57 @@ def build(files: Sequence[Given], settings: Settings = DEFAULTS, include: Includ
         return source
 
     machine = choose_machine(inputs, settings)
-    modules = translate(inputs, machine, settings, include_and_note)
-    image = link(modules, machine.architecture, machine.layout(settings))
-    space = machine.load(image, settings)
-    program = Program(machine.architecture, space, partial(machine.system, space, settings))
-    return Build(machine, settings, inputs, names, modules, image, program)
+    search = SearchPath(machine, settings, names)
+    modules, libraries = _open(inputs, search, include_and_note)
+    for name in settings.libraries:
+        libraries += search.named(name, static=static, is_optional=name in C_LIBRARY_NAMES)
+    if not modules:
+        message = (
+            "there is no program here, only libraries" if libraries else "there is no program in these files"
+        )
+        raise BuildError(
+            error("no-program", message, help="give the files that use them too" * bool(libraries))
+        )
+    is_compiled = any(module.debug and module.kind == "relocatable" for module in modules)
+    if is_compiled or _may_use_c(modules, settings):
+        libraries.append(_CLibrary(machine, settings))
+    _check_load_address(modules, settings)
+    wanted = ["__start"] if is_compiled and not shared else []
+    image = link(modules, machine.architecture, machine.layout(settings), libraries, shared, wanted)
+    return Linked(machine, settings, inputs, names, modules, image), search
+
+
+def _may_use_c(modules: list[ObjectFile], settings: Settings) -> bool:
+    """Not classroom assembly, where a forgotten `exit:` label must stay an error."""
+    is_gnu = any(module.dialect == "gnu" and module.kind == "relocatable" for module in modules)
+    return is_gnu or any(name in C_LIBRARY_NAMES for name in settings.libraries)
+
+
+class _CLibrary:
+    """Stands in for the C library until a name is wanted from it, as opening it takes time."""
+
+    name = "the C library"
+
+    def __init__(self, machine: Machine, settings: Settings) -> None:
+        self._machine, self._settings = machine, settings
+        self._library: Library | None = None
+
+    def member(self, symbol: str) -> Sequence[ObjectFile]:
+        from stepdown.toolchain.clibrary import c_library
+
+        self._library = self._library or c_library(self._machine, self._settings)
+        return self._library.member(symbol)
+
+
+def _check_load_address(modules: list[ObjectFile], settings: Settings) -> None:
+    sections = [section for module in modules for section in module.sections if section.size]
+    fixed = [section.address for section in sections if section.address is not None]
+    if settings.load_address is not None and fixed and len(fixed) == len(sections):
+        if settings.load_address == min(fixed):
+            return
+        message = f"{modules[0].name} is an absolute program, which works only at address {min(fixed):X}"
+        help = "leave out --load-address, or build it from source that names no address"
+        placements = sections[0].placements
+        raise BuildError(
+            error("not-relocatable", message, placements[0].span if placements else None, help=help)
+        )

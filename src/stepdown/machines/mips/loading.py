@@ -1,0 +1,196 @@
+"""Load a MIPS program, in the six steps that the textbooks give.
+
+Memory is generous, because classroom programs draw into heap that they never asked for: everything
+from the first data up to the top of the stack can be read, and nearly all of it written. A read-only
+guard below the stack turns endless recursion into a clear fault. Address 0 is never mapped, so a
+null pointer faults too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from stepdown.isa.architecture import Architecture
+from stepdown.loader.load import copy_sections, section_regions
+from stepdown.machines.mips.layout import (
+    EXIT_STUB,
+    LINUX_START,
+    LOADER_CALLS,
+    PAGE,
+    SELF_MODIFYING,
+    STACK_SIZE,
+    MemoryMap,
+    align_up,
+    memory_map,
+)
+from stepdown.machines.settings import Settings
+from stepdown.objects.image import Image
+from stepdown.objects.space import AddressSpace, LoadStep, Region
+from stepdown.source.diagnostics import BuildError, error
+from stepdown.source.text import encode_text
+
+STACK_GUARD = "the guard below the stack"
+GUARD_BYTES = 16 << 20  # so that a large frame cannot step over it
+LIBRARY_AREA = (0x60000000, 0x68000000)
+DEVICE_BYTES = 0x20
+
+_EXIT_CODE = (0x2402000A, 0x0000000C)  # li $v0, 10; syscall
+
+# Linux's auxiliary vector. The "random" bytes are fixed, so that runs repeat.
+_AT_PHDR, _AT_PHENT, _AT_PHNUM, _AT_PAGESZ, _AT_ENTRY, _AT_RANDOM = 3, 4, 5, 6, 9, 25
+_RANDOM_BYTES = bytes(range(0xA0, 0xB0))
+
+
+def load(image: Image, architecture: Architecture, settings: Settings) -> AddressSpace:
+    space, memory = AddressSpace(image), memory_map(settings)
+    if settings.boot:
+        raise BuildError(error("cannot-boot", "MIPS programs are loaded for you; there is nothing to boot"))
+    _read_header(space)
+    _create_address_space(space, memory, settings)
+    _copy_segments(space, settings)
+    registers = _build_stack(space, memory, settings)
+    _set_registers(space, architecture, memory, registers)
+    if image.dynamic or LOADER_CALLS in image.traits:
+        from stepdown.machines.mips.dynamic import add_loader_routines
+
+        add_loader_routines(space)
+    label = image.label_before(space.entry)
+    name = f", `{label.symbol.name}`" if label and label.address == space.entry else ""
+    space.steps.append(LoadStep("start", f"jump to {space.entry:#010x}{name}", space.entry, space.entry))
+    return space
+
+
+def _read_header(space: AddressSpace) -> None:
+    sizes = dict.fromkeys(("code", "constants", "data", "zeros"), 0)
+    for placed in space.image.sections:
+        sizes[placed.section.kind] += placed.section.size
+    detail = ", ".join(f"{size:,} bytes of {kind}" for kind, size in sizes.items() if size)
+    space.steps.append(LoadStep("read the header", f"{space.image.byte_order}-endian; {detail or 'empty'}"))
+
+
+def _create_address_space(space: AddressSpace, memory: MemoryMap, settings: Settings) -> None:
+    image = space.image
+    for placed in image.sections:
+        if placed.end > memory.end:
+            message = f"{placed.section.name} ends at {placed.end:#010x}, past the end of memory"
+            placements = placed.section.placements
+            raise BuildError(error("too-large", message, placements[-1].span if placements else None))
+    ends = [each.end for each in image.sections if each.section.size and each.end <= memory.heap_end]
+    static_end = max((end for end in ends if not memory.text <= end <= memory.text_end), default=0)
+    space.heap = max(memory.heap, align_up(static_end, 4 if memory.is_compact else PAGE)), memory.heap_end
+    code = "rwx" if SELF_MODIFYING.flag(settings) else "rx"
+    space.regions += _background(space, memory, settings)
+    space.regions += section_regions(image, 1 if memory.is_compact else PAGE, code, space.regions)
+    space.regions.append(Region("the exit routine", EXIT_STUB, EXIT_STUB + 8, "rx"))
+    space.regions.append(
+        Region("the device registers", memory.devices, memory.devices + DEVICE_BYTES, "rw", is_device=True)
+    )
+    for each in sorted(space.regions, key=lambda region: region.start):
+        if each.start < each.end:
+            detail = f"{each.permissions:3} {each.name}"
+            space.steps.append(LoadStep("create the address space", detail, each.start, each.end))
+
+
+def _background(space: AddressSpace, memory: MemoryMap, settings: Settings) -> Iterator[Region]:
+    """What every program has, before its own sections are laid on top."""
+    data, (heap, heap_end) = min(memory.small_data, memory.data), space.heap
+    yield Region("static data", data, heap, "rw")
+    if memory.is_compact:
+        yield Region("the heap and stack", heap, heap_end, "rw")
+    else:
+        stack = memory.ktext - align_up(STACK_SIZE.number(settings), PAGE) - PAGE
+        below_data = [each.end for each in space.image.sections if memory.text < each.end < data]
+        if below_data and _is_linux_program(space.image):
+            yield Region("the gap below the data", min(below_data) & -PAGE, data, "r")
+        yield Region("the heap", heap, heap_end, "rw")
+        yield Region("free memory", heap_end, stack - GUARD_BYTES, "rw")
+        yield Region(STACK_GUARD, stack - GUARD_BYTES, stack, "r")
+        yield Region("the stack", stack, memory.ktext, "rw")
+        space.library_area = LIBRARY_AREA
+    yield Region("kernel data", memory.kdata, min(memory.devices, memory.kdata + (1 << 28)), "rw")
+    yield Region("device memory", memory.devices, memory.end, "rw")
+
+
+def _copy_segments(space: AddressSpace, settings: Settings) -> None:
+    space.pages_on_demand = settings.demand_paging
+    copy_sections(space, "page in on demand" if settings.demand_paging else "copy")
+    space.contents.append((EXIT_STUB, words_of(space, _EXIT_CODE)))
+
+
+def _is_linux_program(image: Image) -> bool:
+    """Whether it starts in a start-up routine that finds its arguments where Linux puts them."""
+    start = image.find("__start")
+    is_gnu = start is not None and start.address == image.entry and start.module.dialect == "gnu"
+    return is_gnu or LINUX_START in image.traits
+
+
+def _build_stack(space: AddressSpace, memory: MemoryMap, settings: Settings) -> dict[str, int]:
+    """From $sp upward: argc, argv, 0, the environment, 0, Linux's auxiliary vector, then the strings."""
+    image, is_linux = space.image, _is_linux_program(space.image)
+    is_mars = image.dialect == "mars" and not is_linux
+    is_named = is_linux or settings.dialect == "spim" or (settings.arguments and not is_mars)
+    arguments = [image.modules[0].name] * bool(is_named) + list(settings.arguments)
+    texts = [encode_text(each) + b"\0" for each in (*arguments, *settings.environment)]
+    strings = b"".join(texts) + _RANDOM_BYTES * is_linux
+    top = memory.heap_end if memory.is_compact else memory.ktext
+    bottom = address = (top - len(strings)) & -4
+    pointers = []
+    for text in texts:
+        pointers.append(address)
+        address += len(text)
+    count = len(arguments)
+    words = [count, *pointers[:count], 0, *pointers[count:], 0]
+    if is_linux:
+        words += [
+            *_program_headers(image),
+            _AT_PAGESZ,
+            PAGE,
+            _AT_ENTRY,
+            space.entry,
+            _AT_RANDOM,
+            address,
+            0,
+            0,
+        ]
+    start = min(memory.stack_pointer, bottom - 4 * len(words)) & (-16 if is_linux else -4)
+    if top - start > (PAGE // 2 if memory.is_compact else STACK_SIZE.number(settings) + PAGE):
+        raise BuildError(error("too-large", "the arguments and environment do not fit on the stack"))
+    if not texts and not is_linux:
+        start = memory.stack_pointer  # the words are all zero, as memory is
+    else:
+        space.contents += [(bottom, strings), (start, words_of(space, words))]
+    detail = f"argc = {count}, argv at {start + 4:#010x}, {len(settings.environment)} in the environment"
+    space.steps.append(LoadStep("build the stack", detail, start, top))
+    if is_linux:
+        return {"sp": start, "fp": start}
+    vectors = {"a1": start + 4, "a2": start + 8 + 4 * count} if texts or not is_mars else {}
+    return {"sp": start, "a0": count, **vectors, "ra": EXIT_STUB}
+
+
+def _program_headers(image: Image) -> list[int]:
+    """The C library looks through these for its thread-local data, if the file's first page is loaded."""
+    for placed in image.sections[:1]:
+        header, order = placed.data, image.byte_order
+        if header.startswith(b"\x7fELF"):
+            offset, count = int.from_bytes(header[28:32], order), int.from_bytes(header[44:46], order)
+            return [_AT_PHDR, placed.address + offset, _AT_PHENT, 32, _AT_PHNUM, count]
+    return []
+
+
+def _set_registers(
+    space: AddressSpace, architecture: Architecture, memory: MemoryMap, values: dict[str, int]
+) -> None:
+    gp = space.image.find("_gp")
+    values["gp"] = gp.address if gp and not memory.is_compact else memory.global_pointer
+    if gp:
+        values["t9"] = space.entry  # position-independent code finds its $gp from this
+    for name, value in values.items():
+        register = architecture.register(name)
+        assert register is not None
+        space.registers[register] = value
+    detail = ", ".join(f"${name} = {value:#010x}" for name, value in values.items())
+    space.steps.append(LoadStep("set the registers", detail))
+
+
+def words_of(space: AddressSpace, words: Sequence[int]) -> bytes:
+    return b"".join(word.to_bytes(4, space.image.byte_order) for word in words)

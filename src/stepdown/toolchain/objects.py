@@ -1,0 +1,137 @@
+"""Object files of any format, with what the format itself cannot say kept in them or beside them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+
+from stepdown import machines
+from stepdown.linker.freeze import freeze
+from stepdown.machines.machine import Machine
+from stepdown.machines.settings import Settings
+from stepdown.objects import archive, portable
+from stepdown.objects.image import Image
+from stepdown.objects.model import ObjectFile
+from stepdown.source.diagnostics import BuildError, error, note
+from stepdown.source.files import read_file
+from stepdown.toolchain.inputs import C_DEFAULT_MACHINE, Binary, choose_machine, classify
+
+BESIDE = ".sd"  # the annotations of `x.obj` are in `x.obj.sd`
+
+
+def container_machine(name: str, data: bytes) -> str:
+    """The machine of an archive or a portable object, which belong to no one machine."""
+    if data.startswith(portable.MAGIC):
+        machine = portable.machine_of(name, data)
+        if machine not in machines.names():
+            raise BuildError(error("wrong-machine", f"{name} is for an unknown machine, `{machine}`"))
+        return machine
+    members = (each for each in archive.read_archive(name, data).members if not each.name.endswith(BESIDE))
+    first = next(members, None)
+    return as_object(f"{name}({first.name})", first.data).machine if first else C_DEFAULT_MACHINE
+
+
+def as_object(name: str, data: bytes) -> Binary:
+    """Refuses sources and archives."""
+    try:
+        file = None if data.startswith(archive.MAGIC) else classify(name.removesuffix(")"), data)
+    except BuildError as failure:
+        if failure.diagnostics[0].code != "not-text":
+            raise
+        file = None
+    if not isinstance(file, Binary):
+        help = "make objects with `stepdown as` or `stepdown cc -c`"
+        raise BuildError(error("not-an-object", f"{name} is not an object file", help=help))
+    return file._replace(name=name)
+
+
+def annotations_beside(path: str) -> bytes | None:
+    return read_file(path + BESIDE) if os.path.isfile(path + BESIDE) else None
+
+
+def read_modules(
+    file: Binary, machine: Machine, settings: Settings, annotations: bytes | None = None
+) -> list[ObjectFile]:
+    """From the file's annotations if they were made for just these bytes, and else from the file."""
+    name, data, types = file.name, file.data, machine.relocation_types()
+    if data.startswith(portable.MAGIC):
+        return portable.decode(name, data, types)
+    if not machine.embeds_annotations:
+        annotations = annotations or annotations_beside(name)
+    if annotations and (modules := portable.read_annotations(name, annotations, data, types)):
+        return modules
+    modules = machine.read_objects(name, data, settings)
+    if annotations and modules:
+        message = f"{name}{BESIDE} does not match {name}, so source lines and the dialect are not known"
+        modules[0].diagnostics.append(
+            note("stale-annotations", message, help="build it again, or delete that file")
+        )
+    return modules
+
+
+def object_files(
+    machine: Machine, modules: Sequence[ObjectFile], path: str, settings: Settings
+) -> dict[str, bytes]:
+    """What to write for one source's modules, by path."""
+    files = machine.write_objects(modules, path, settings)
+    return files | _beside(modules, path, files) if _needs_beside(machine, path, files) else files
+
+
+def linked_files(machine: Machine, image: Image, path: str, settings: Settings) -> dict[str, bytes]:
+    """What to write for a program or shared library. No customary load-and-call format exists."""
+    if image.dynamic and not machine.embeds_annotations:
+        return Machine.write_linked(machine, image, path, settings)
+    files = machine.write_linked(image, path, settings)
+    return files | _beside(freeze(image), path, files) if _needs_beside(machine, path, files) else files
+
+
+def _needs_beside(machine: Machine, path: str, files: Mapping[str, bytes]) -> bool:
+    is_stream = path == "-" or (os.path.exists(path) and not os.path.isfile(path))
+    return not (machine.embeds_annotations or is_stream or files[path].startswith(portable.MAGIC))
+
+
+def _beside(modules: Sequence[ObjectFile], path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {path + BESIDE: portable.annotate(modules, files[path], path)}
+
+
+class ArchiveLibrary:
+    """Reads a member when it is first wanted."""
+
+    def __init__(self, file: Binary, machine: Machine, settings: Settings) -> None:
+        self.name = file.name
+        self._machine, self._settings = machine, settings._replace(machine=machine.name, dialect=None)
+        self.members, index = archive.read_archive(file.name, file.data)
+        self._modules: dict[int, list[ObjectFile]] = {}
+        self.index = self.make_index() if index is None else index
+
+    def member(self, symbol: str) -> Sequence[ObjectFile]:
+        return self.modules(self.index[symbol]) if symbol in self.index else ()
+
+    def modules(self, number: int) -> list[ObjectFile]:
+        """A member's annotations, if it has any, are the next member."""
+        if number not in self._modules:
+            member, *after = self.members[number : number + 2]
+            modules = []
+            if not member.name.endswith(BESIDE):
+                file = as_object(f"{self.name}({member.name})", member.data)
+                choose_machine([file], self._settings)
+                beside = next((each.data for each in after if each.name == member.name + BESIDE), None)
+                modules = read_modules(file, self._machine, self._settings, beside)
+            for module in modules:
+                if module.kind == "shared" or module.dynamic:
+                    message = f"{file.name} is dynamically linked, so it cannot be a member of an archive"
+                    raise BuildError(error("not-an-object", message))
+                module.name = file.name if len(modules) == 1 else f"{file.name}:{module.name}"
+            self._modules[number] = modules
+        return self._modules[number]
+
+    def make_index(self) -> dict[str, int]:
+        """The first member that defines each name."""
+        index: dict[str, int] = {}
+        for number in range(len(self.members)):
+            for module in self.modules(number):
+                for key, symbol in module.symbols.items():
+                    if symbol.is_defined and symbol.binding != "local":
+                        index.setdefault(key, number)
+                        index.setdefault(symbol.name, number)
+        return index
