@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from stepdown.isa.architecture import Architecture, View
 from stepdown.linker.link import Layout
 from stepdown.machines.machine import Machine
-from stepdown.machines.settings import Settings
+from stepdown.machines.settings import Option, Settings
 from stepdown.machines.sic import convention, options, registers, relocations
 from stepdown.machines.sic.instructions import SIC, XE
 from stepdown.machines.sic.layout import layout
@@ -47,7 +47,7 @@ class Sic(Machine):
     )
     convention = convention.LINK_ONLY
     dialects: tuple[str, ...] = ("book",)
-    options = options.SIC_OPTIONS
+    options: tuple[Option, ...] = options.SIC_OPTIONS
 
     def __init__(self) -> None:
         self.services: dict[int, Service] = {}

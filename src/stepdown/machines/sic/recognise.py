@@ -1,45 +1,71 @@
-"""Tell SIC and SIC/XE files from others, and from each other, at a glance."""
+"""Tell SIC and SIC/XE files from others, and from each other. Every run imports this, so it stays light."""
 
 from __future__ import annotations
 
 import re
 
-SAMPLE = 1 << 16
+SAMPLE_BYTES = 1 << 16
+SAMPLE_LINES = 2000
 
-# A header record and then another record, once comments and lines of carets are passed over.
-_OBJECT = (
-    r"(?:[ \t^]*(?:\..*)?\n)*[ \t]*H[ \t^]*.{0,40}?[0-9A-Fa-f]{4}[ \t^]*[0-9A-Fa-f]{1,6}[ \t^]*\n"
-    r"(?:[ \t^]*(?:\..*)?\n)*[ \t]*(?:T[ \t^]*[0-9A-Fa-f]{4}|[DR][ \t^]*\w|E[ \t^0-9A-Fa-f]*$)"
+# Mnemonics that no other machine of ours has.
+_SIC = frozenset(
+    [
+        "LDA",
+        "LDX",
+        "LDL",
+        "LDCH",
+        "STA",
+        "STX",
+        "STL",
+        "STCH",
+        "JSUB",
+        "JEQ",
+        "JLT",
+        "JGT",
+        "COMP",
+        "TIX",
+        "TD",
+        "RD",
+        "WD",
+        "RESB",
+        "RESW",
+        "BYTE",
+        "WORD",
+    ]
 )
-_STATEMENT = r"(?im)^(?:\d+[ \t]+)?(?:[\w$&]+:?)?[^\S\n]*(?<![\w$&])"
-_ONLY_HERE = (
-    r"(?:RSUB\b(?!:)|START[^\S\n]+\d|\+?(?:LD[AXLTSF]|LDCH|ST[AXLTS]|STCH|JSUB|J(?:EQ|LT|GT)|TIXR?|COMPR?|"
-    r"[TRW]D|RES[BWF]|BYTE|WORD|RMO|EXT(?:DEF|REF))[^\S\n]+(?![Rr][0-7] *,)[-\w#@=*&])"
+_XE = frozenset(
+    ["LDS", "LDT", "LDF", "STS", "STT", "STF", "RMO", "COMPR", "TIXR", "SHIFTL", "SHIFTR", "EXTDEF", "EXTREF"]
 )
-_PLAINLY_XE = (
-    r"(?:\+(?:JSUB|LD[ABT])|CLEAR|RMO|TIXR|COMPR|LD[BST]|(?:LD[AX]|COMP|ADD)(?=[ \t]+#))[ \t]+[^\s.]+[ \t]*$"
-)
+
+_HEADER = r"H[ \t^]*[^\s^]*(?:[ \t^]*[0-9A-Fa-f]{6}|[ \t^]+[0-9A-Fa-f]{4,6}){2}[ \t^]*$"
 
 
 def object_machine(name: str, data: bytes) -> str | None:
     """Records do not say which machine they are for, and SIC/XE runs them all."""
-    head = data[:SAMPLE].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # UTF-16 and byte-order marks
-    if head.lstrip()[:1] not in (b"H", b".", b"^"):
-        return None
-    text = head.decode("latin-1").replace("\r\n", "\n").replace("\r", "\n")
-    return "sicxe" if re.match(_OBJECT, text, re.MULTILINE) else None
+    head = data[:SAMPLE_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # UTF-16, byte-order marks
+    lines = (line.strip(b" \t^") for line in head.splitlines())
+    first = next((line for line in lines if line and not line.startswith(b".")), b"")
+    is_header = first.startswith(b"H") and len(first) < 80 and re.match(_HEADER, first.decode("latin-1"))
+    return "sicxe" if is_header else None
 
 
 def source_evidence(name: str, text: str) -> dict[str, int]:
-    sample = text[:SAMPLE]
-    upper = sample.upper()
-    if not any(word in upper for word in ("START", "LD", "RSUB", "WORD", "BYTE", "RES", "STA", "JSUB")):
-        return {}
-    count = len(re.findall(_STATEMENT + _ONLY_HERE, sample))
-    if not count:
-        return {}
-    if re.search(_STATEMENT + _PLAINLY_XE, re.split(r"\sEND\b", sample, maxsplit=1)[0]):
-        return {"sicxe": count}
+    count, is_xe, has_ended = 0, False, False
+    for line in text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]:
+        words = [*line.partition(".")[0].partition(";")[0].upper().split(None, 4), ""]
+        del words[: words[0].isdigit()]
+        for word, operand in zip(words[:2], words[1:3], strict=False):
+            bare = word.removeprefix("+")
+            if word.startswith("#"):
+                break
+            is_start = word == "START" and operand[:1].isdigit()
+            if is_start or bare == "RSUB" or (operand and (bare in _SIC or bare in _XE)):
+                count += 1
+                is_xe |= not has_ended and (word != bare or bare in _XE or operand[:1] in ("#", "@"))
+                break
+        has_ended |= "END" in words[:2]
+    if not count or is_xe:
+        return {"sicxe": count} if count else {}
     from stepdown.machines.sic.syntax.dialects import is_plain_sic
 
     return {"sic" if is_plain_sic(name, text) else "sicxe": count}

@@ -19,7 +19,7 @@ from stepdown.source.files import decode_source
 from stepdown.source.text import Span
 
 MAX_SECTIONS = 10_000
-MAX_TOTAL_BYTES = 64 << 20
+MAX_TOTAL_BYTES = 16 << 20
 
 _HEX = "[0-9A-Fa-f]"
 
@@ -89,14 +89,12 @@ class _SectionReader:
         raise _wrong("a record starts with H, D, R, T, M or E", span)
 
     def define(self, fields: str, span: Span) -> None:
-        pairs = re.findall(rf"(\S+)\s+({_HEX}{{1,6}})(?:\s+|$)", fields)
+        pairs = re.findall(rf"(?<!\S)(\S++)\s++({_HEX}{{1,6}})(?!\S)", fields)
         if [word for pair in pairs for word in pair] != fields.split():
-            pairs = [
-                (fields[at : at + 6].strip(), fields[at + 6 : at + 12]) for at in range(0, len(fields), 12)
-            ]
+            pairs = re.findall(rf"(\S{{1,6}})\s*+({_HEX}{{6}})", fields)
+        if "".join(map("".join, pairs)) != "".join(fields.split()):
+            raise _wrong("a D record holds names, each followed by its address", span)
         for name, digits in pairs:
-            if not name or not re.fullmatch(f"{_HEX}+", digits):
-                raise _wrong("a D record holds names, each followed by its address", span)
             self.module.symbols[name] = Symbol(
                 name, self.section, int(digits, 16) - self.start, "global", span
             )

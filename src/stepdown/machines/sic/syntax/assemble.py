@@ -18,6 +18,8 @@ from stepdown.objects.model import ObjectFile, Symbol
 from stepdown.source.diagnostics import BuildError, Diagnostic, Mistake, Report, error, note, warning
 from stepdown.source.text import Source, Span
 
+MAX_FILE_SIZE = 16 << 20
+
 
 def assemble(sources: Sequence[Source], architecture: Architecture, settings: Settings) -> list[ObjectFile]:
     modules: list[ObjectFile] = []
@@ -56,13 +58,19 @@ def _assemble_file(source: Source, architecture: Architecture, settings: Setting
         _refuse_other_dialect(parsed, dialect, report)
     if could_be_plain and is_plain == dialect.has_plain_sic:
         context.differences[f"it is assembled for {'plain SIC' if is_plain else 'SIC/XE'}"] = None
-    modules = [_assemble_unit(unit, parsed, context) for unit in _cut_into_units(parsed, context)]
-    if not any(module.sections[0].size for module in modules) and not report.errors:
+    modules, size = [], 0
+    for unit in _cut_into_units(parsed, context):
+        modules.append(_assemble_unit(unit, parsed, context))
+        size += modules[-1].sections[0].size
+        if size > MAX_FILE_SIZE:
+            message = f"a file's sections may come to {MAX_FILE_SIZE >> 20} MiB"
+            raise BuildError(error("too-large", message, unit.statements[0].span))
+    if not parsed.statements and not report.errors:
         report.add(error("empty-program", "there is nothing to assemble", Span(source, 0, 0)))
     report.raise_if_failed()
     if reason and context.differences:
-        message = f"{source.name} is read as {dialect.title} does, since {reason}"
-        report.add(note("dialect", f"{message}; so {' and '.join(context.differences)}"))
+        message = f"{source.name} is read with --dialect {dialect.name}, since {reason}"
+        report.add(note("dialect", f"{message}: {', and '.join(context.differences)}"))
     _default_entry(modules)
     modules[0].traits |= {floats} if floats else set()
     modules[0].diagnostics = report.diagnostics
@@ -80,14 +88,15 @@ def _cut_into_units(parsed: Parsed, context: Context) -> list[Unit]:
     """END belongs to the first section of its program. Another START may follow it."""
     units = [Unit(None, 0, [])]
     first = current = units[0]
+    by_name: dict[str, Unit] = {}
     has_ended = has_warned = False
     for statement in _with_labels_joined(parsed.statements):
         mnemonic, label = statement.mnemonic, statement.label
         if mnemonic == "START" and (has_ended or all(each.mnemonic == "EQU" for each in current.statements)):
-            start = _start_address(statement, context)
+            start = _start_address(statement, parsed, context)
             first = current = Unit(label, start, [] if has_ended else units.pop().statements)
             units.append(current)
-            has_ended = False
+            by_name, has_ended = {label.name: first} if label else {}, False
         elif has_ended and not context.dialect.reads_after_end:
             if not has_warned:
                 context.report.add(warning("after-end", "what follows END is ignored", statement.span))
@@ -97,10 +106,9 @@ def _cut_into_units(parsed: Parsed, context: Context) -> list[Unit]:
             help = "CSECT begins another control section"
             context.report.add(error("misplaced-start", "START must come first", statement.span, help=help))
         elif mnemonic == "CSECT":
-            name = label and label.name
-            resumed = (each for each in units if name == (each.name and each.name.name))
-            current = next(resumed, None if label else first) or Unit(label, 0, [])
-            units += [current] * (not current.statements and current is not first)
+            if label and label.name not in by_name:
+                units.append(by_name.setdefault(label.name, Unit(label, 0, [])))
+            current = by_name[label.name] if label else first
         elif mnemonic == "END":
             current, has_ended = first, True
         if context.is_plain and mnemonic in XE_DIRECTIVES:
@@ -120,10 +128,16 @@ def _with_labels_joined(statements: list[Statement]) -> list[Statement]:
     return joined
 
 
-def _start_address(statement: Statement, context: Context) -> int:
+def _start_address(statement: Statement, parsed: Parsed, context: Context) -> int:
     text, span, radix = statement.operand or "0", statement.operand_span, context.dialect.start_radix
     try:
-        start = operands.number(re.sub("(?i)^X'(.*)'$", r"0x\1", text), span, radix)
+        if re.fullmatch(r"\d\w*" if radix == 10 else r"\w+", text):
+            start = operands.number(text, span, radix)
+        else:
+            whole = Unit(None, 0, parsed.statements)
+            start = Walk(whole, Module("", "", "big"), context._replace(report=Report()), 0, None).constant(
+                statement
+            )
         if not 0 <= start < context.memory_size:
             help = "SIC/XE has more: use `-m sicxe`" * context.is_plain
             raise Mistake(

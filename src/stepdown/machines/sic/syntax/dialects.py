@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from stepdown.machines.sic.instructions import SIC, XE
-from stepdown.machines.sic.syntax.lines import CURLY, QUOTED, Reader, Statement, lines_of
+from stepdown.machines.sic.syntax.lines import Reader, Statement, lines_of
 from stepdown.machines.sic.syntax.macros import MacroProcessor
 from stepdown.source.diagnostics import BuildError, Report
 from stepdown.source.text import Source, Span
@@ -99,6 +99,8 @@ def parse(source: Source, report: Report) -> Parsed:
 
 def infer(parsed: Parsed) -> tuple[Dialect, str]:
     """The dialect, and the reason for it."""
+    if needed := _needed_after_end(parsed):
+        return SICTOOLS, f"line {needed.line} comes after END and is needed"
     theirs = next(sictools_marks(parsed), None)
     if theirs is None:
         return BOOK, "nothing in it is peculiar to SicTools"
@@ -107,18 +109,27 @@ def infer(parsed: Parsed) -> tuple[Dialect, str]:
     return BOOK if ours else SICTOOLS, f"line {mark.span.line} has {mark.what}"
 
 
+def _needed_after_end(parsed: Parsed) -> Span | None:
+    """A label that the program uses but defines only after END, where the book's assembler never looks."""
+    statements = parsed.statements
+    end = next((index for index, each in enumerate(statements) if each.mnemonic == "END"), len(statements))
+    before, after = statements[: end + 1], statements[end + 1 :]
+    if not after or any(each.mnemonic == "START" for each in after):
+        return None
+    used = {each.operand.lstrip("#@").partition(",")[0] for each in before}
+    missing = used - {each.label.name for each in before if each.label}
+    return next((each.label.span for each in after if each.label and each.label.name in missing), None)
+
+
 def sictools_marks(parsed: Parsed) -> Iterator[Mark]:
-    starts_at_zero, used, has_ended = True, set[str](), False
+    starts_at_zero, has_ended = True, False
     for each in parsed.statements:
         label, mnemonic, operand = each.label, each.mnemonic, each.operand
         if mnemonic == "START":
             starts_at_zero, has_ended = not operand.strip("0"), False
-        elif has_ended and label and mnemonic and label.name in used:
-            yield Mark("code after END that the program uses", label.span)
         elif label and label.name != label.name.upper() and (mnemonic or not (each.word or has_ended)):
             yield Mark(_LOWER_CASE_LABEL, label.span)
         has_ended |= mnemonic == "END"
-        used.add(operand.lstrip("#@").partition(",")[0])
         if mnemonic in ("FLOT", "RESF"):
             yield Mark(mnemonic, each.word_span)
         elif mnemonic == "J" and label and label.name == operand and starts_at_zero:
@@ -147,7 +158,7 @@ def _book_mark(statement: Statement) -> str:
         return "a mnemonic in column 1"
     if statement.label_at:
         return "an indented label"
-    if not operand.isascii() and re.match(f"=?[CX]{CURLY}", operand):
+    if "'" in operand and statement.operand_span.text.count("'") < operand.count("'"):
         return "curly quotes"
     if mnemonic == "END" and not operand:
         return "END without an operand"
@@ -155,7 +166,7 @@ def _book_mark(statement: Statement) -> str:
         return "START without a name"
     if mnemonic == "START" and re.fullmatch("(?!0b)[0-9]*[A-Fa-f][0-9A-Fa-f]*", operand):
         return "a hexadecimal START"
-    if mnemonic == "WORD" and operand and not re.match(rf"[-\d]|[CXF](?:{QUOTED})", operand):
+    if mnemonic == "WORD" and operand and not re.match(r"[-\d]|[CXF]['\"]", operand):
         return "WORD with a symbol"
     if operand.lstrip("#@").startswith(("*", "(")) and mnemonic in XE.by_mnemonic:
         return f"an operand that starts with `{operand.lstrip('#@')[0]}`"
@@ -170,6 +181,10 @@ def xe_feature(statement: Statement) -> str:
         return mode or "base-relative addressing" * statement.operand.upper().startswith("(B)")
     if mnemonic.startswith("+"):
         return "format 4"
+    if mnemonic == "START" and re.fullmatch(
+        "(?i)0*(?:[89A-F]|[1-9A-F][0-9A-F])[0-9A-F]{3}", statement.operand
+    ):
+        return "memory from 8000 up"
     return mnemonic if mnemonic in XE.by_mnemonic or mnemonic in XE_DIRECTIVES else ""
 
 

@@ -79,12 +79,19 @@ class Walk:
             index = len(self.entries)
             if statement.word:
                 self._attempt(_DIRECTIVES.get(mnemonic, Walk._instruction), statement)
+            if statement.operand and statement.rest[:1] in ("+", "-", "*", "/", "X"):
+                self._check_comment(statement)
             if mnemonic in ("USE", "ORG", "LTORG", "END"):
                 self.entries.insert(index, Entry(statement, self.block, section.offset, 0))
             else:
                 self.entries.append(Entry(statement, self.block, first, section.offset - first))
         self._flush_pool()
         section.later_labels.clear()
+
+    def constant(self, statement: Statement) -> int:
+        """The value of an operand that uses only numbers and EQUs, in place of a walk."""
+        self._define_early()
+        return self.section.number(self._expression(statement))
 
     def measured(self) -> tuple[int, dict[str, int]]:
         """The lowest address, and each block's offset from it."""
@@ -110,9 +117,21 @@ class Walk:
             section.label(name).binding = "global"
             section.names.append(name.name)
         for each in named:
-            if each.mnemonic == "EQU" and each.label and uses[each.label.name] == 1:
-                if not re.search(_USES_THE_COUNTER, each.operand):
-                    self._attempt(Walk._equ, each)
+            is_only_definition = each.mnemonic == "EQU" and each.label and uses[each.label.name] == 1
+            if is_only_definition and not re.search(_USES_THE_COUNTER, each.operand):
+                self._attempt(Walk._equ, each)
+
+    def _check_comment(self, statement: Statement) -> None:
+        """A stray blank turns the rest of an operand into a comment."""
+        term = re.match(r"[-+*/]\s*(\w+)", statement.rest)
+        if term and (term[1].isdigit() or term[1] in self.section.later_labels):
+            cut, help = term[0], "close up the blanks, or put a dot before the comment"
+        elif statement.rest.partition(".")[0].strip() == "X" and "," not in statement.operand:
+            cut, help = "X", f"to index, write `{statement.operand},X`"
+        else:
+            return
+        message = f"the operand ends here, so `{cut}` is part of the comment"
+        self.section.report.add(warning("cut-operand", message, statement.operand_span, help=help))
 
     def _expression(self, statement: Statement) -> Expression:
         cursor = operands.tokens_of(statement)
@@ -297,7 +316,7 @@ class Walk:
         if value.terms and value.base is not section.main:
             raise Mistake(error("bad-entry", "END must name an address in the first section", span))
         first = self.unit.statements[0]
-        repeats_start = first.mnemonic == "START" and first.operand == span.text and not value.terms
+        repeats_start = not value.terms and first.mnemonic == "START" and span.text in (first.operand, "0")
         offset = (self.unit.start if repeats_start else section.numeric(value)) - section.low
         if not 0 <= offset <= section.main.size:
             message = f"the program would start at {offset + section.low:X}, which is outside it"

@@ -26,13 +26,19 @@ DIRECTIVES = {
 IN_MACROS = {"SET": REQUIRED, "IF": REQUIRED, "WHILE": REQUIRED, "ELSE": 0, "ENDIF": 0, "ENDW": 0}
 _TAKE_A_LABEL = frozenset(("J", "JEQ", "JGT", "JLT", "JSUB", "END"))
 
+QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"\\]|\\.)*+\""""
+UNCLOSED = '".*'
+
 # Slides and word processors curl quotes. Their bytes in Windows-1252, CP949 and Big5 are not UTF-8.
-CURLY = r"(?:[‘’′´`\udc91\udc92]|\udca1[\udca5\udca6\udcae\udcaf])"
-QUOTED = rf"'(?:[^']|'')*+'|(?:'|{CURLY})(?:(?!{CURLY})[^'])*+(?:'|{CURLY})" + r'|"(?:[^"\\]|\\.)*+"|“[^”]*+”'
+_CURLY = r"(?:[‘’′´\udc91\udc92]|\udca1[\udca5\udca6\udcae\udcaf])"
+_CURLED = (
+    rf"""(?<=[CXFcxf])(?:'[^'\n]*'|(?:'|{_CURLY})((?:(?!{_CURLY})[^'\n])*+)(?:'|{_CURLY})|“([^“”\n]*)”)"""
+)
 
 _WORD = r"[\w$&]+(?:->[\w$&]*)*"
 _FIELDS = re.compile(rf"(\s*\d+(?![\w$]))?\s*(\+?{_WORD})?(:?)\s*(\+?{_WORD}(?![^\s.;(#@=]))?\s*")
-_PIECE = rf"[\w$+\-*]+|{QUOTED}|\s*,\s*|(?<=\d)\.(?=\d)|[^\s.;]"
+_BRACKETED = r"\([-+*/%\w\s]*+\)|\[[-+*/%\w\s]*+\]"
+_PIECE = rf"[\w$+\-*]+|{QUOTED}|{UNCLOSED}|{_BRACKETED}|\s*,\s*|(?<=\d)\.(?=\d)|[^\s.;]"
 _TIGHT = re.compile(rf"(?:(?:[#@]|=(?:BYTE|WORD|FLOT|[BW](?=\s+[-\d]))?)\s*)?(?:{_PIECE})*+")
 _TERM = rf"[-+(\s]*+(?:[\w$&]++(?:{QUOTED})?|\*)[)\s]*+"
 _SPACED = re.compile(rf"[#@=]?{_TERM}(?:[-+*/%]{_TERM})++(?:,\s*[Xx]\s*)?(?=[.;]|$)")
@@ -106,11 +112,18 @@ class Statement:
 
 
 def lines_of(source: Source) -> Iterator[Line]:
-    text = source.text if source.text.isascii() else source.text.translate(_INVISIBLE)
+    text = source.text if source.text.isascii() else re.sub(_CURLED, _straighten, source.text)
     start = 0
-    for each in text.replace("\x1a", " ").split("\n"):
+    for each in text.translate(_INVISIBLE).split("\n"):
         yield Line(each, source, start)
         start += len(each) + 1
+
+
+def _straighten(quoted: re.Match[str]) -> str:
+    """The length stays the same, so that positions are still the source's."""
+    if quoted.lastindex is None:
+        return quoted[0]
+    return (f'"{quoted[2]}"' if quoted[1] is None else f"'{quoted[1]}'").ljust(len(quoted[0]))
 
 
 class Reader:
@@ -203,8 +216,8 @@ def _find_operand(statement: Statement) -> None:
     tight = _TIGHT.match(text, at)
     assert tight
     end = tight.end()
-    if end < len(text) and (spaced := _SPACED.match(text, at)) and spaced.end() > end:
-        if spaced[0].count("(") == spaced[0].count(")"):
-            end = spaced.end()
+    spaced = _SPACED.match(text, at) if end < len(text) else None
+    if spaced and spaced[0].count("(") == spaced[0].count(")"):
+        end = max(end, spaced.end())
     if end > at:
         statement.operand, statement.operand_at = text[at:end].rstrip(), at

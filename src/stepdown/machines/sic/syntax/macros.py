@@ -234,6 +234,8 @@ def _parameters(header: Statement) -> dict[str, str]:
 
 
 def _arguments(call: Statement, macro: Macro) -> dict[str, str]:
+    if len(call.operand) > MAX_LINE_LENGTH:
+        raise Mistake(error("too-large", f"arguments may come to {MAX_LINE_LENGTH:,} characters", call.span))
     values, names = dict(macro.defaults), iter(macro.defaults)
     for argument in _split(call.operand) if call.operand else ():
         keyword = re.match(r"&?(\w+)=(.*)", argument)

@@ -6,7 +6,7 @@ import re
 
 from stepdown.assembler.expressions import Expression, Grammar, Known, Name, Sum
 from stepdown.assembler.tokens import Cursor, Token
-from stepdown.machines.sic.syntax.lines import CURLY, QUOTED, Statement
+from stepdown.machines.sic.syntax.lines import QUOTED, UNCLOSED, Statement
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span, encode_text
 
@@ -14,19 +14,19 @@ MAX_DIGITS = 64
 
 _TOKEN = re.compile(
     rf"(?P<constant>[CXFWcxfw]?(?:{QUOTED}))|(?P<real>\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE][-+]?\d+)\b)"
-    r"|(?P<number>\d\w*)|(?P<name>[\w$]+)|(?P<mark>\S)"
+    rf"|(?P<number>\d\w*)|(?P<name>[\w$]+)|(?P<mark>{UNCLOSED}|\S)"
 )
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "%": 2}
 _RADIXES = {"0x": 16, "0b": 2, "0o": 8}
 _ESCAPES = {"n": 10, "t": 9, "r": 13, "b": 8, "f": 12, "0": 0, "\\": 92, '"': 34, "'": 39}
-_DASHES = {"–": "-", "−": "-"}
+_SAME_AS = {"–": "-", "−": "-", "[": "(", "]": ")"}
 
 
 def tokens_of(statement: Statement, skip: int = 0) -> Cursor:
     """The operand's tokens, from `skip` characters in."""
     span, at = statement.line.span, statement.operand_at
     tokens = [
-        Token(each.lastgroup or "", _DASHES.get(each[0], each[0]), span(at + each.start(), at + each.end()))
+        Token(each.lastgroup or "", _SAME_AS.get(each[0], each[0]), span(at + each.start(), at + each.end()))
         for each in _TOKEN.finditer(statement.operand, skip)
     ]
     if not tokens:
@@ -46,7 +46,7 @@ def expression(cursor: Cursor, here: Sum) -> Expression:
         token = cursor.peek()
         if token.kind == "name":
             cursor.take()
-            if re.match(f"['\"]|{CURLY}", cursor.peek().text):
+            if cursor.peek().text.startswith(("'", '"')):
                 raise Mistake(error("syntax", "this quote is never closed", cursor.peek().span))
             return Name(token.text, token.span)
         if token.kind == "number":
@@ -106,7 +106,7 @@ def constant(token: Token) -> bytes:
             raise Mistake(error("out-of-range", f"{value} does not fit in a word", token.span))
         return (value & 0xFFFFFF).to_bytes(3)
     if letter == "C":
-        return _unescape(text, token.span) if token.text[-1] in '"”' else encode_text(text.replace("''", "'"))
+        return _unescape(text, token.span) if token.text[-1] == '"' else encode_text(text.replace("''", "'"))
     digits = "".join(text.split())
     if wrong := re.search("[^0-9A-Fa-f]", digits):
         raise Mistake(error("bad-constant", f"`{wrong[0]}` is not a hexadecimal digit", token.span))
@@ -117,8 +117,7 @@ def constant(token: Token) -> bytes:
 
 
 def _inside(token: Token) -> str:
-    text = token.text[token.text[0].isalpha() :]
-    return text[2 if text[0] == "\udca1" else 1 : -2 if text[-2] == "\udca1" and text[-1] > "\x7f" else -1]
+    return token.text[1 + token.text[0].isalpha() : -1]
 
 
 def _unescape(text: str, span: Span) -> bytes:

@@ -81,6 +81,7 @@ class ControlSection(Assembly):
         self.is_pinned = False  # something relies on its being at `low`
         self.base: Expression | None = None
         self.pool: dict[object, Literal] = {}
+        self.names: list[str] = []  # all that it will define or import
         self.later_labels: set[str] = set()
 
     def numeric(self, value: Sum) -> int:
@@ -99,7 +100,7 @@ class ControlSection(Assembly):
         return evaluate(Binary(operator, Known(values[0], span), Known(values[1], span), span), look_up)
 
     def checked(self, value: Sum, span: Span) -> Sum:
-        """Its own addresses must pair off, leaving none or one. With externals, the loader has the last word."""
+        """Its addresses must pair off, leaving none or one. External ones are left to the loader."""
         terms = value.terms
         if len(terms) != 1 or terms[0][1] == 1 or terms[0][0] is not self.main:
             return value
@@ -126,8 +127,6 @@ class ControlSection(Assembly):
             if len(twins) == 1 and twins[0] != name.name:
                 return self.value(Name(twins[0], name.span))
         return super().undefined(name)
-
-    names: list[str]
 
     @cached_property
     def _by_upper_case(self) -> dict[str, list[str]]:

@@ -59,6 +59,12 @@ class Devices:
         self.boot_file = DeviceFile(0, is_writable=False)  # what F1 gives first
         self.ready_at: dict[int, int] = {}
 
+    def replaces_file(self, device: int) -> bool:
+        """Whether writing starts the file afresh. One that another device is mapped to may be its input."""
+        own = os.path.normpath(self.name(device))
+        is_shared = any(os.path.normpath(name) == own for each, name in self.names.items() if each != device)
+        return not is_shared and (device in self.names or not self.keeps_files)
+
     @property
     def is_booting(self) -> bool:
         return self.boot_file.used < len(self.boot_file.ahead)
@@ -161,7 +167,7 @@ def _open(process: Run, device: int, *, writing: bool) -> DeviceFile:
     state, host = process.system.devices, process.host
     file = state.files.get(device)
     if file is None:
-        truncate = writing and (device in state.names or not state.keeps_files)
+        truncate = writing and state.replaces_file(device)
         how = Opening(read=True, write=writing, create=writing, truncate=truncate)
         file = state.files[device] = DeviceFile(host.open(state.name(device), how), is_writable=writing)
     elif writing and (file.ahead or not file.is_writable):
@@ -177,5 +183,5 @@ def _open(process: Run, device: int, *, writing: bool) -> DeviceFile:
 
 def _unusable(process: Run, device: int, verb: str, failure: OSError) -> Fault:
     name, reason = process.system.devices.name(device), str(failure.strerror).lower()
-    help = f"map it to a file with `--device {device:02X}=FILE`, or to the console with `--device {device:02X}=-`"
+    help = f"map it with `--device {device:02X}=FILE`, or to the console with `--device {device:02X}=-`"
     return Fault("device-file", f"cannot {verb} device {device:02X}, the file {name}: {reason}", help)

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Exit, Fault
 from stepdown.machines.sic.registers import A
-from stepdown.machines.sic.system import supervisor
+from stepdown.machines.sic.system import libraries, supervisor
 
 if TYPE_CHECKING:
     from stepdown.machines.sic.system.computer import Run
 
-Service = Callable[["Run"], None]
+Service = Callable[["Run"], int | None]
+"""It may give the address at which to go on."""
 
 SVC_SIZE = 2
 
@@ -26,12 +27,18 @@ def call(process: Run, number: int) -> int | None:
     if service is None:
         help = "put the handler's SW (such as X'800000') at 100 and its address at 103, and allow SVC in MASK"
         raise Fault("no-handler", f"nothing handles SVC {number}", help)
-    service(process)
-    return None
+    return service(process)
 
 
 def _exit(process: Run) -> NoReturn:
     raise Exit(process[A] & 0xFF)
 
 
-BUILT_IN: dict[int, Service] = {15: _exit}
+BUILT_IN: dict[int, Service] = {
+    10: libraries.last_error,
+    11: libraries.close_library,
+    12: libraries.find_symbol,
+    13: libraries.open_library,
+    14: libraries.bind_stub,
+    15: _exit,
+}
