@@ -107,7 +107,9 @@ def choose(sources: Sequence[Source], named: str | None) -> list[Choice]:
 
 
 def _first_clue(source: Source, code: str) -> Choice:
-    for clue in CLUES:
+    # GNU as takes all that is SPIM's, so beside a sign of delay slots none of it proves anything.
+    clues = [clue for clue in CLUES if clue.dialect is not SPIM or "noreorder" not in code]
+    for clue in clues:
         if any(hint in code for hint in clue.hints) and (found := re.search(clue.pattern, code, re.M)):
             return Choice(clue.dialect, Label(Span(source, *found.span()), clue.reason))
     return Choice(DEFAULT)

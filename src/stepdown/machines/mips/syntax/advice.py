@@ -14,14 +14,14 @@ from stepdown.isa.values import Register
 from stepdown.machines.mips.instructions import INSTRUCTIONS
 from stepdown.machines.mips.syntax.encoding import Slot
 from stepdown.machines.mips.syntax.expansion import HOLES, fits
-from stepdown.machines.mips.syntax.instructions import Forms, is_mnemonic
+from stepdown.machines.mips.syntax.instructions import Forms, is_mnemonic, pseudo_names
 from stepdown.machines.mips.syntax.operands import WRITTEN_PARTS, Operand, plain_name
-from stepdown.machines.mips.syntax.pseudo import PSEUDOS
 from stepdown.machines.mips.syntax.scanner import Statement, span_of
 from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.objects.model import ObjectFile
 from stepdown.source.diagnostics import Diagnostic, Report, error, warning
 from stepdown.source.suggest import closest, did_you_mean
+from stepdown.source.text import Span
 
 MAX_UNDEFINED_NAMES = 20
 
@@ -96,7 +96,7 @@ _EXAMPLES = {
 
 def lacks_colon(tokens: Statement, words: Collection[str]) -> bool:
     first = tokens[0]
-    if first.kind != "name" or first.text[0] in ".$" or _follows_semicolon(first):
+    if first.kind != "name" or first.text[0] in ".$" or _text_before(first).endswith((";", ":")):
         return False
     if len(tokens) == 1:
         return not _mnemonic_like(first.text, words)
@@ -106,6 +106,14 @@ def lacks_colon(tokens: Statement, words: Collection[str]) -> bool:
     )
 
 
+def code_in_data(unit: Unit, span: Span) -> Diagnostic:
+    """MARS drops such a line without a word. If no `.text` follows, it was surely forgotten."""
+    message = f"this instruction is in `{unit.section.name}`, where it cannot run"
+    if unit.dialect.name == "mars" and span.source.text.find(".text", span.end) >= 0:
+        return warning("code-in-data", f"{message}; it is ignored", span, help="put `.text` before it")
+    return error("code-in-data", message, span, help="put `.text` before it")
+
+
 def missing_colon(label: Token) -> Diagnostic:
     message = f"`{label.text}` is not an instruction; as a label it needs a colon"
     return error("missing-colon", message, label.span, help=f"write `{label.text}:`")
@@ -113,7 +121,7 @@ def missing_colon(label: Token) -> Diagnostic:
 
 def unknown_statement(unit: Unit, tokens: Statement, words: Collection[str]) -> Diagnostic:
     kind, text, span = first = tokens[0]
-    if _follows_semicolon(first):
+    if _text_before(first).endswith(";"):
         message = "`;` begins another statement, and this is not one"
         return error("syntax", message, span_of(tokens), help="a comment begins with `#`")
     if kind == "name" and text[0] == "." and len(text) > 1:
@@ -146,13 +154,13 @@ def unknown_statement(unit: Unit, tokens: Statement, words: Collection[str]) -> 
 
 
 def _mnemonic_like(text: str, words: Collection[str]) -> str | None:
-    known = [*INSTRUCTIONS.by_mnemonic, *(name for name in PSEUDOS if name[-1].isalnum()), *words]
+    known = [*INSTRUCTIONS.by_mnemonic, *pseudo_names(), *words]
     return _MEANT.get(text.lower()) or closest(text, (name for name in known if name[0] != "."))
 
 
-def _follows_semicolon(token: Token) -> bool:
+def _text_before(token: Token) -> str:
     span = token.span
-    return span.source.text[max(0, span.start - 80) : span.start].rstrip(" \t").endswith(";")
+    return span.source.text[max(0, span.start - 80) : span.start].rstrip(" \t")
 
 
 # Tokens
@@ -347,7 +355,9 @@ def _remedy(mnemonic: str, operand: Operand, wanted: str) -> str:
     ):
         return f"with a register there, use `{plain}`"
     if register and register.group == "float" and "a register" in wanted:
-        twin = {"move": "mov.s", "lw": "l.s", "sw": "s.s", "li": "li.s"}.get(mnemonic, f"{mnemonic}.s")
+        twin = {"move": "mov.s", "lw": "l.s", "sw": "s.s", "ld": "l.d", "sd": "s.d"}.get(
+            mnemonic, f"{mnemonic}.s"
+        )
         return f"for floats, use `{twin}`" if is_mnemonic(twin) else "`mfc1` copies it to an integer register"
     if register and "floating-point" in wanted:
         return "`mtc1` copies an integer register to a floating-point one"

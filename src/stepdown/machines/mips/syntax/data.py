@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from stepdown.assembler.assembly import Site
+from stepdown.assembler.assembly import MAX_MODULE_BYTES, Site
 from stepdown.assembler.expressions import Expression, Known, Sum
 from stepdown.assembler.tokens import Cursor, Token
 from stepdown.machines.mips import relocations
@@ -64,8 +64,6 @@ def _items(unit: Unit, cursor: Cursor, read: Callable[[Cursor], Expression]) -> 
             if count < 0:
                 raise Mistake(error("out-of-range", f"a value cannot be repeated {count} times", where))
         yield value, count
-        if unit.dialect.needs_commas and not cursor.at_end:
-            cursor.expect(",")
 
 
 def _with_commas(unit: Unit, tokens: Statement) -> Statement:
@@ -202,7 +200,7 @@ def align(is_power: bool, unit: Unit, cursor: Cursor) -> None:
     if multiple & (multiple - 1) or not 0 < multiple <= 1 << MAX_ALIGNMENT_BITS:
         message = f"an alignment is a power of 2, up to {1 << MAX_ALIGNMENT_BITS}"
         raise Mistake(error("out-of-range", message, span))
-    unit.aligns_data = bool(amount)
+    unit.aligns_data = bool(amount) and (unit.aligns_data or unit.dialect.has_elf_sections)
     padding = -unit.here.number % multiple
     if not most or padding <= most:
         if byte and padding:
@@ -211,10 +209,15 @@ def align(is_power: bool, unit: Unit, cursor: Cursor) -> None:
 
 
 def origin(unit: Unit, cursor: Cursor) -> None:
+    """To GNU as, an offset in the section. One too large for that is an address, as in QtMips."""
     span, (offset, byte) = span_of(cursor.tokens), _numbers(unit, cursor, 0)
-    if offset < unit.offset:
-        raise Mistake(error("out-of-range", f"`.org` cannot move back from offset {unit.offset}", span))
-    _fill(unit, offset - unit.offset, 1, byte, span)
+    section, here = unit.section, unit.here.number
+    if MAX_MODULE_BYTES <= offset <= 0xFFFF_FFFF:
+        unit.enter(unit.new_section(section.name, section.kind, offset))
+    elif offset < here:
+        raise Mistake(error("out-of-range", f"`.org` cannot move back from {here:#x}", span))
+    else:
+        _fill(unit, offset - here, 1, byte, span)
 
 
 # MARS lets the values of these go on over the following lines.

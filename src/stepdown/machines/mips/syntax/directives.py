@@ -242,8 +242,8 @@ SECTIONS: dict[str, Directive] = {
     ".previous": lambda unit, cursor: unit.enter(unit.previous_section),
 }
 _IGNORED = """.ent .aent .end .frame .mask .fmask .file .loc .type .ident .module .nan .gnu_attribute .insn
-    .hidden .protected .internal .addrsig .addrsig_sym .stabs .stabn .stabd .verstamp .livereg .vreg .bgnb .endb
-    .lab .alias .noalias .asm0 .list .nolist .title .sbttl .print .cplocal .cpsetup .cpreturn"""
+    .hidden .protected .internal .addrsig .addrsig_sym .stabs .stabn .stabd .verstamp .livereg .vreg
+    .bgnb .endb .lab .alias .noalias .asm0 .list .nolist .title .sbttl .print .cplocal .cpsetup .cpreturn"""
 DIRECTIVES: dict[str, Directive] = {
     **DATA,
     **SECTIONS,

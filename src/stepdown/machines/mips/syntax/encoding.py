@@ -216,7 +216,7 @@ def _reach(site: Site, operand: Operand, value: Sum, field: Field, *, is_jump: b
     else:
         words = distance.number // 4 - 1
         if not field.lowest <= words <= field.highest:
-            message = f"this is {words:,} instructions away, but a branch reaches {field.lowest:,} to {field.highest:,}"
+            message = f"this is {abs(words):,} instructions away, and a branch reaches {field.highest:,}"
             help = "branch on the opposite condition around a `j`, which reaches much further"
             raise Mistake(error("out-of-reach", message, operand.span, help=help))
         return words

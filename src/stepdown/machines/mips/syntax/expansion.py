@@ -51,6 +51,7 @@ HOLES = {
     **dict.fromkeys(("rd", "rs", "rt", "base"), _GENERAL),
     **dict.fromkeys(("fd", "fs"), _FLOAT),
     "own": Hole(lambda it: _GENERAL.fits(it) and it.register not in (ZERO, AT), "a register"),
+    "numbered": Hole(lambda it: _GENERAL.fits(it) and it.span.text[1:].isdecimal(), _FLOAT.wants),
     "$zero": Hole(lambda it: it.register is ZERO, "a register"),
     "0": _between(0, 0),
     "u5": _between(0, 31, or_late=True),
@@ -64,7 +65,7 @@ HOLES = {
     "real": Hole(lambda it: it.real is not None or it.number is not None, "a number"),
     "label": Hole(_is_whole, "a label"),
     "place": Hole(lambda it: it.is_address and not it.part, "a label"),
-    "name": Hole(lambda it: it.is_address and isinstance(it.expression, Name) and not it.part, "a label"),
+    "name": Hole(lambda it: it.is_address and plain_name(it) is not None and not it.is_far, "a label"),
     "address": Hole(lambda it: it.is_value, "an address"),
     "any": Hole(lambda it: True, "a register or a number"),
     "": Hole(lambda it: it.is_bare, "an address"),
@@ -83,7 +84,7 @@ def _part(name: str) -> Callable[[Unit, Operand], Operand]:
 def _far(unit: Unit, operand: Operand) -> Operand:
     """MARS takes the long way here even for a small number. SPIM and GNU as do not."""
     result = operand.copy()
-    result.is_far = unit.dialect.name not in ("spim", "gnu")
+    result.is_far = not operand.part and unit.dialect.name not in ("spim", "gnu")
     return result
 
 
@@ -118,6 +119,9 @@ OPERATORS: dict[str, Callable[[Unit, Operand], Operand]] = {
     **{name: _part(name) for name in ("hi", "lo", "upper", "lower", "short", "got", "got_lo")},
     "far": _far,
     "next": _next_register,
+    "float": lambda unit, operand: Operand(operand.span, FLOATS[GENERAL.index(operand.register)]),
+    "code_high": lambda unit, operand: Operand(operand.span, number=(operand.number or 0) >> 10),
+    "code_low": lambda unit, operand: Operand(operand.span, number=(operand.number or 0) & 0x3FF),
     "over": _over,
     "neg": lambda unit, operand: operand.plus(0, -1),
     "rest": _rest_of_turn,

@@ -66,7 +66,7 @@ class Instructions:
 
     def assemble(self, mnemonic: str, tokens: Statement) -> list[Operand]:
         unit, span = self.unit, span_of(tokens)
-        operands = read_operands(unit, tokens, 1)
+        operands = read_operands(unit, tokens)
         if unit.offset & 3:
             unit.align_with_labels(4, span)
         unit.loose_labels.clear()

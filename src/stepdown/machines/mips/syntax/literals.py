@@ -53,7 +53,9 @@ class Literals:
 
     def character(self, token: Token) -> int:
         inside = token.text[1:-1] if len(token.text) > 2 and token.text[-1] in "'‘’" else token.text[1:]
-        text = self._unescape(inside, token.span)[-1] if len(inside) > 1 else inside
+        text = self._unescape(inside, token.span) if len(inside) > 1 else inside
+        if len(text) > 1:
+            raise Mistake(error("syntax", f"{token.text} is not one character", token.span))
         return encode_text(text)[0] if "\udc80" <= text <= "\udcff" else ord(text)
 
     def string(self, token: Token) -> bytes:

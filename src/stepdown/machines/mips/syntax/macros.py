@@ -138,21 +138,19 @@ class Preprocessor:
         self._push(Frame(self._read(source), source.name), cost, name.span)
 
     def _read(self, source: Source) -> Iterator[Statement]:
-        if (
-            ".eqv" not in source.text.lower()
-            and not self._equivalents
-            and ".include" not in source.text.lower()
-        ):
-            return scanner.statements(source)
-        return map(self._with_equivalents, scanner.statements(source))
+        has_any = self.unit.dialect.name != "gnu" and ".eqv" in source.text.lower()
+        for statement in scanner.statements(source):
+            yield self._with_equivalents(statement) if has_any or self._equivalents else statement
 
     def _with_equivalents(self, statement: Statement) -> Statement:
         start = skip_labels(statement)
         try:
-            if keyword_of(statement) == ".eqv" and self.unit.dialect.name != "gnu":
+            if keyword_of(statement) == ".eqv":
+                if self.unit.strict:
+                    self.unit.strict.require("mars", "`.eqv`", statement[start].span)
                 self._define_equivalent(Cursor(statement, start + 1))
                 return statement[:start]
-            if not any(token.text in self._equivalents for token in statement):
+            if self._equivalents.keys().isdisjoint([token.text for token in statement]):
                 return statement
             return [each for token in statement for each in self._replaced(token, ())]
         except Mistake as mistake:

@@ -78,34 +78,30 @@ def word(number: int, span: Span) -> int:
     return signed(number)
 
 
-def read_operands(unit: Unit, tokens: Statement, position: int) -> list[Operand]:
-    """operands = (","* (register | value | value? "(" register ")"))*"""
+def read_operands(unit: Unit, tokens: Statement) -> list[Operand]:
+    """operands = (","* (register | (value | register)? "(" register ")" | value))*"""
     operands: list[Operand] = []
-    registers, end = unit.registers, len(tokens)
+    registers, position, end = unit.registers, 1, len(tokens)
     while position < end:
-        _, text, span = tokens[position]
         first = position
+        _, text, span = tokens[position]
+        position += 1
         if text == ",":
-            position += 1
             continue
         if text in registers:
             operand = Operand(span, registers[text])
-            position += 1
-        elif text == "(" and position + 1 < end and tokens[position + 1].text in registers:
-            operand = Operand(span, number=0)
+            if not operands or position == end or tokens[position].text != "(":
+                operands.append(operand)
+                continue
+        elif text == "(" and _is_register_at(unit, tokens, position):
+            operand, position = Operand(span, number=0), first
             operand.is_bare = True
         else:
-            cursor = Cursor(tokens, position)
-            operand = _value(unit, cursor)
-            position = cursor.position
-            if position + 1 < end and tokens[position].text == "," and tokens[position + 1].text == "(":
-                position += _has_base_at(unit, tokens, position + 1)  # to MARS a comma is only a space
-        is_indexed = operand.register is None or (position < end and span.end == tokens[position].span.start)
-        if (
-            position < end
-            and tokens[position].text == "("
-            and ((is_indexed and len(operands)) or not operand.register)
-        ):
+            cursor = Cursor(tokens, first)
+            operand, position = _value(unit, cursor), cursor.position
+            if position + 2 < end and tokens[position].text == "," and tokens[position + 1].text == "(":
+                position += _is_register_at(unit, tokens, position + 2)  # to MARS a comma is only a space
+        if position < end and tokens[position].text == "(":
             position = _read_base(unit, Cursor(tokens, position + 1), operand)
         if position > first + 1:
             operand.span = span_of(tokens, first, position - 1)
@@ -113,8 +109,8 @@ def read_operands(unit: Unit, tokens: Statement, position: int) -> list[Operand]
     return operands
 
 
-def _has_base_at(unit: Unit, tokens: Statement, position: int) -> bool:
-    return position + 1 < len(tokens) and tokens[position + 1].text in unit.registers
+def _is_register_at(unit: Unit, tokens: Statement, position: int) -> bool:
+    return position < len(tokens) and tokens[position].text in unit.registers
 
 
 def _read_base(unit: Unit, cursor: Cursor, operand: Operand) -> int:

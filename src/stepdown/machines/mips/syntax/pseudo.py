@@ -156,7 +156,8 @@ pseudo(
 )
 pseudo(
     "Multiply; break if the product does not fit 32 bits.",
-    "mulo rd, rs, rt => mult rs, rt; mfhi $at; mflo rd; sra rd, rd, 31; beq $at, rd, %over(1); break; mflo rd",
+    "mulo rd, rs, rt => mult rs, rt; mfhi $at; mflo rd; sra rd, rd, 31; "
+    "beq $at, rd, %over(1); break; mflo rd",
     "mulo rd, rs, imm => at= imm; mulo rd, rs, $at",
 )
 pseudo(
@@ -213,6 +214,7 @@ pseudo(
     "[restoring] jal! place => la $t9, place; jalr $t9; lw $gp, %saved_gp(0)($sp)",
     "[pic] jal! place => la $t9, place; jalr $t9",
 )
+pseudo("Stop, with a code.", "[mars] break! u16 => break %code_high(u16), %code_low(u16)")
 pseudo("Jump in position-independent code.", "[pic] j! place => b place")
 
 for op, relation in (("beq", "equals"), ("bne", "differs from")):
@@ -286,7 +288,12 @@ for op, real, summary in (
     ("s.s", "swc1", "Store a float."),
     ("s.d", "sdc1", "Store a double."),
 ):
-    pseudo(summary, f"{op} fs, address => {real} fs, address")
+    pseudo(
+        summary,
+        f"{op} fs, (base) => {real} fs, (base)",
+        f"{op} fs, s16(base) => {real} fs, %far(s16)(base)",
+        f"{op} fs, address => {real} fs, address",
+    )
 
 
 def in_two_parts(op: str, summary: str, little: str, big: str, step: int) -> None:
@@ -366,12 +373,26 @@ pseudo(
 pseudo("Load the bits of a float.", "li.s rd, real => li rd, %single(real)", tools="gnu")
 pseudo(
     "Load a double that is written out.",
-    "li.d fs, real => li $at, %double_low(real); mtc1 $at, fs; li $at, %double_high(real); mtc1 $at, %next(fs)",
+    "li.d fs, real => li $at, %double_low(real); mtc1 $at, fs; "
+    "li $at, %double_high(real); mtc1 $at, %next(fs)",
     tools="spim gnu",
 )
 for size in "sd":
     truncate = f"trunc.w.{size} fd, fs"
     pseudo("Truncate; MIPS I needed `rt` as scratch.", f"{truncate}, rt => {truncate}", tools="gnu")
+
+for op in ("mfc1", "mtc1"):
+    pseudo(
+        "The same, with `$N` for `$fN`.", f"{op} rt, numbered => {op} rt, %float(numbered)", tools="spim gnu"
+    )
+
+# mipsy takes a number for the first source too.
+
+for op in (
+    *("add", "addu", "sub", "subu", "mul", "and", "or", "xor", "nor", "div", "rem"),
+    *("slt", "sltu", "sle", "sleu", "sgt", "sgtu", "sge", "sgeu", "seq", "sne"),
+):
+    pseudo("The same, with a number first.", f"{op} rd, number, rt => at= number; {op} rd, $at, rt", tools="")
 
 # Leaving out the first source means that it is the destination too.
 

@@ -5,16 +5,20 @@ statement = (label ":")* (directive | instruction | macro-call | name "=" expres
 
 from __future__ import annotations
 
+from itertools import dropwhile
+
 from stepdown.assembler.tokens import Cursor
-from stepdown.machines.mips.syntax.data import LISTS, Directive
+from stepdown.machines.mips.syntax.data import LISTS
 from stepdown.machines.mips.syntax.directives import DIRECTIVES, SECTIONS, SEGMENTS, settle_symbols
 from stepdown.machines.mips.syntax.instructions import Instructions, is_mnemonic
 from stepdown.machines.mips.syntax.macros import Preprocessor
 from stepdown.machines.mips.syntax.scanner import Statement, keyword_of, span_of
 from stepdown.machines.mips.syntax.unit import Unit
-from stepdown.source.diagnostics import Mistake, error
+from stepdown.source.diagnostics import Mistake
 from stepdown.source.files import Includer
 from stepdown.source.text import Source
+
+MAX_STATEMENTS_RUN_TOGETHER = 8
 
 
 class Reader:
@@ -22,18 +26,28 @@ class Reader:
         self.unit = unit
         self.preprocessor = Preprocessor(unit, source, include)
         self.instructions = Instructions(unit)
-        self._open_list: Directive | None = None  # the data directive that a line of values continues
+        self._last_list = ".word"  # MARS takes a line of bare values as more of the last kind
+        self._ignored: set[str] = set()  # unknown directives, each reported once
 
     def read(self) -> None:
         for tokens in self.preprocessor:
             if self.unit.is_discarding and keyword_of(tokens) not in SECTIONS:
                 continue
             try:
-                while tokens:
-                    tokens = self._statement(tokens)
+                rest = self._statement(tokens)
+                if rest:
+                    self._run_together(rest)
             except Mistake as mistake:
                 self.unit.report.add(mistake.diagnostic)
         settle_symbols(self.unit)
+
+    def _run_together(self, rest: Statement) -> None:
+        """Read what follows a statement with no `;` between, as in `.text .globl main`."""
+        for _ in range(MAX_STATEMENTS_RUN_TOGETHER):
+            rest = list(dropwhile(lambda token: token.text == ",", rest))
+            rest = rest and self._statement(rest)
+        if rest:
+            raise Cursor(rest).unexpected("the end of the line")
 
     def _statement(self, tokens: Statement) -> Statement:
         """Gives what is left of the line to be read as another statement."""
@@ -43,72 +57,81 @@ class Reader:
         if len(tokens) > 1 and tokens[1].text == ":":
             tokens = self._after_labels(tokens)
             if not tokens:
-                return tokens
+                return []
         keyword = tokens[0].text.lower()
         if len(tokens) > 1 and tokens[1].text == "=":
-            cursor = Cursor(tokens)
-            name = unit.name(cursor)
-            cursor.take()
-            unit.assign(name, cursor)
-            return _nothing_after(cursor)
-        if self.preprocessor.macros and self.preprocessor.expand(tokens, is_mnemonic(keyword)):
-            return []
-        if is_mnemonic(keyword) and not self._is_data(tokens):
+            cursor = Cursor(tokens, 2)
+            unit.assign(unit.name(Cursor(tokens)), cursor)
+            _expect_end(cursor)
+        elif self.preprocessor.macros and self.preprocessor.expand(tokens, is_mnemonic(keyword)):
+            pass
+        elif unit.section.kind != "code" and self._is_more_data(tokens):
+            if unit.strict:
+                unit.strict.require("mars", "values with no directive on their line", span_of(tokens))
+            LISTS[self._last_list](unit, Cursor(tokens))
+        elif is_mnemonic(keyword):
             self._instruction(keyword, tokens)
-            return []
+        else:
+            return self._directive(keyword, tokens)
+        return []
+
+    def _directive(self, keyword: str, tokens: Statement) -> Statement:
         cursor = Cursor(tokens, 1)
         if keyword in DIRECTIVES:
-            self._open_list = LISTS.get(keyword)
-            DIRECTIVES[keyword](unit, cursor)
-            if keyword in SEGMENTS:
-                return [token for token in tokens[cursor.position :] if token.text != "," or len(tokens) > 3]
+            self._last_list = keyword if keyword in LISTS else self._last_list
+            DIRECTIVES[keyword](self.unit, cursor)
         elif keyword in self.preprocessor.directives:
             self.preprocessor.directives[keyword](tokens[0], cursor)
-        elif self._open_list and self._is_data(tokens):
-            if unit.strict:
-                unit.strict.require("mars", "data that goes on over several lines", span_of(tokens))
-            self._open_list(unit, Cursor(tokens))
+        elif keyword.startswith(".cfi_"):
             return []
-        elif keyword == "," and len(tokens) < 100:  # to SPIM and MARS a comma is only a space
-            return tokens[1:]
         else:
-            return [] if keyword.startswith(".cfi_") else self._unknown(tokens)
-        return _nothing_after(cursor)
+            return tokens[1:] if keyword == "," else self._unknown(tokens)
+        rest = tokens[cursor.position :]
+        if keyword in SEGMENTS:
+            is_title = len(rest) == 1 and rest[0].kind == "name" and not is_mnemonic(rest[0].text.lower())
+            return [] if is_title else rest  # MARS passes over the `main` of `.text main`
+        if rest and rest[0].text in DIRECTIVES:
+            return rest
+        _expect_end(cursor)
+        return []
 
     def _after_labels(self, tokens: Statement) -> Statement:
-        position = 0
+        unit, position = self.unit, 0
         while position + 1 < len(tokens) and tokens[position + 1].text == ":":
             label = tokens[position]
-            is_repeat = label.kind != "name" and self._open_list and not self.unit.dialect.needs_commas
-            if label.text.lower() in SEGMENTS or (is_repeat and self.unit.section.kind != "code"):
+            is_repeat = label.kind != "name" and unit.section.kind != "code" and not unit.dialect.needs_commas
+            if is_repeat or label.text.lower() in SEGMENTS:
                 break
             try:
-                self.unit.place_label(label)
+                unit.place_label(label)
             except Mistake as mistake:
-                self.unit.report.add(mistake.diagnostic)
+                unit.report.add(mistake.diagnostic)
             position += 2
         return tokens[position:]
 
-    def _is_data(self, tokens: Statement) -> bool:
-        """Whether a line could be more values for the open list. Labels may be spelt like mnemonics."""
-        if self._open_list is None or self.unit.dialect.needs_commas:
+    def _is_more_data(self, tokens: Statement) -> bool:
+        """Whether a line in a data section is bare values. Labels may be spelt like mnemonics."""
+        unit, (kind, text, _) = self.unit, tokens[0]
+        if unit.dialect.needs_commas:
             return False
-        first = tokens[0]
-        if first.kind != "name":
-            return first.kind != "percent"
-        if first.text in self.unit.constants:
+        if kind != "name":
+            return kind in ("number", "string", "character") or text in ("+", "-", "(")
+        if text in unit.constants:
             return True
-        is_word_list = self._open_list is LISTS[".word"] and self.unit.section.kind != "code"
-        has_code = any(token.text in self.unit.registers or token.text[0] == "." for token in tokens)
-        is_known = self.unit.symbol(first.text) or not is_mnemonic(first.text.lower())
-        return is_word_list and not has_code and bool(is_known)
+        if self._last_list != ".word" or any(t.text in unit.registers or t.text[0] == "." for t in tokens):
+            return False
+        is_directive_without_dot = f".{text.lower()}" in DIRECTIVES
+        return bool(unit.symbol(text)) or not (is_mnemonic(text.lower()) or is_directive_without_dot)
 
     def _instruction(self, mnemonic: str, tokens: Statement) -> None:
         unit = self.unit
-        self._open_list = None
         if unit.section.kind != "code" and not unit.dialect.has_elf_sections:
-            message = f"this instruction is in `{unit.section.name}`, where it cannot run"
-            unit.report.add(error("code-in-data", message, span_of(tokens), help="put `.text` before it"))
+            from stepdown.machines.mips.syntax.advice import code_in_data
+
+            misplaced = code_in_data(unit, span_of(tokens))
+            unit.report.add(misplaced)
+            if misplaced.severity != "error":
+                return
             unit.enter(unit.sections[".text"])
         operands = self.instructions.assemble(mnemonic, tokens)
         if mnemonic == ".cprestore" and "pic" in unit.modes:
@@ -118,6 +141,10 @@ class Reader:
     def _unknown(self, tokens: Statement) -> Statement:
         from stepdown.machines.mips.syntax.advice import lacks_colon, missing_colon, unknown_statement
 
+        if tokens[0].text in self._ignored:
+            return []
+        if tokens[0].text[0] == ".":
+            self._ignored.add(tokens[0].text)
         words = [*DIRECTIVES, *self.preprocessor.directives, *self.preprocessor.macros]
         if not lacks_colon(tokens, words):
             self.unit.report.add(unknown_statement(self.unit, tokens, words))
@@ -127,9 +154,8 @@ class Reader:
         return tokens[1:]
 
 
-def _nothing_after(cursor: Cursor) -> Statement:
+def _expect_end(cursor: Cursor) -> None:
     while cursor.accept(","):
         pass
     if not cursor.at_end:
         raise cursor.unexpected("the end of the line")
-    return []

@@ -33,8 +33,9 @@ _TOOLS_OF_DIRECTIVE = {name: tools for tools, names in _DIRECTIVES.items() for n
 
 # The first pattern that matches a real instruction's mnemonic says which tools have it.
 _INSTRUCTIONS = (
+    (r"se[bh]|ext|ins|wsbh|rotrv?|.*\.hb|m[ft]hc1", "gnu"),
     (
-        r"se[bh]|ext|ins|wsbh|rotrv?|.*\.hb|m[ft]hc1|[de]i|rdhwr|(rd|wr)pgpr|synci|ehb|pause|deret|wait|sdbbp",
+        r"[de]i|rdhwr|(rd|wr)pgpr|synci|ehb|pause|deret|wait|sdbbp",
         "gnu",
     ),
     (r"n?m(add|sub)\.[sd]|(recip|rsqrt)\.[sd]|[ls][wd]xc1|prefx", "gnu"),
