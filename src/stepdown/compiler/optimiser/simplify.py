@@ -96,7 +96,7 @@ class _Simplifier(Builder):
                 if self.folds
                 else self.create(op, result.type, operands)
             )
-        elif op is Op.PHI:
+        elif op is Op.PHI and all(each in self.exits for each in sources):
             live = set(sources)
             values = {
                 each for each, source in zip(operands, instruction.targets, strict=True) if source in live

@@ -60,7 +60,7 @@ class MipsTarget(Target):
     def begin(self, module: Module, level: int) -> list[Line]:
         self.private.update(each.name for each in module.functions if not each.is_exported)
         self.private.update(each.name for each in module.globals if not each.is_exported)
-        lines = parse_lines(".abicalls" if self.is_pic else ".abicalls; .option pic0")
+        lines = parse_lines(".module arch=mips32r2; .abicalls" + ("" if self.is_pic else "; .option pic0"))
         return lines + parse_lines(".set noreorder" if level else ".set reorder")
 
     def _enter_section(self, directive: str) -> list[Line]:
