@@ -1,0 +1,73 @@
+"""What happens when an instruction cannot complete: a normal end, the program's handler, or an error."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from stepdown.engine.stops import Exit, Fault
+from stepdown.machines.mips.registers import BAD_ADDRESS
+from stepdown.machines.mips.system.exceptions import enter_handler
+from stepdown.machines.mips.system.options import EXCEPTIONS
+
+if TYPE_CHECKING:
+    from stepdown.machines.mips.system.state import MipsProcess
+
+LOAD_ERROR, STORE_ERROR, SYSCALL = 4, 5, 8
+
+_CODES = {
+    "unknown-syscall": SYSCALL,
+    "bad-syscall": SYSCALL,
+    "break": 9,
+    "illegal-instruction": 10,
+    "overflow": 12,
+    "trap": 13,
+}
+
+# Expected outputs recorded with SPIM hold these names, spaces and all.
+_IGNORABLE = {
+    4: "[Address error in inst/data fetch]",
+    5: "[Address error in store]",
+    7: "[Bad data address]",
+    9: "[Breakpoint]",
+    10: "[Reserved instruction]",
+    12: "[Arithmetic overflow]",
+    13: "[Trap]",
+}
+
+
+def handle(process: MipsProcess, fault: Fault) -> int:
+    system, code = process.system, _exception_code(process, fault)
+    if fault.access == "fetch" and _is_just_past_code(process):
+        if process.pending is not None:  # the last instruction was a jump, and its slot is empty
+            return process.pending
+        if system.image.dialect != "gnu":
+            raise Exit
+    is_in_kernel = system.memory_map.ktext <= process.pc < system.memory_map.kdata
+    if code is not None and system.handler is not None and not is_in_kernel:
+        if fault.access:
+            process[BAD_ADDRESS] = fault.address
+        enter_handler(process, code)
+        return system.handler
+    if code in _IGNORABLE and fault.access != "fetch" and EXCEPTIONS.text(system.settings) == "ignore":
+        process.host.write(f"  Exception {code}  {_IGNORABLE[code]}  occurred and ignored\n".encode())
+        return process.pc + 4 if process.pending is None else process.pending
+
+    from stepdown.machines.mips.system.advice import explained
+
+    raise explained(process, fault)
+
+
+def _exception_code(process: MipsProcess, fault: Fault) -> int | None:
+    """For Cause. A fault that has none, such as the loader's, is not the program's to handle."""
+    if fault.access is None:
+        return _CODES.get(fault.code)
+    if fault.code == "unaligned":
+        return STORE_ERROR if fault.access == "store" else LOAD_ERROR
+    return process.system.manners.unmapped_codes[("load", "store", "fetch").index(fault.access)]
+
+
+def _is_just_past_code(process: MipsProcess) -> bool:
+    system = process.system
+    return process.pc < system.memory_map.ktext and any(
+        each.end == process.pc and each.section.kind == "code" for each in system.image.sections
+    )

@@ -1,0 +1,303 @@
+"""Linux's o32 system calls: as many as a single-threaded program on the GNU C library needs.
+
+Arguments are in `$a0` to `$a3` and then on the stack. The result goes in `$v0`, with `$a3` clear; on
+failure `$a3` is 1 and `$v0` is the error's number. Each call here returns its result or raises `OSError`.
+"""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NoReturn
+
+from stepdown.engine.stops import Exit
+from stepdown.machines.mips.layout import PAGE, align_up
+from stepdown.machines.mips.registers import A0, A1, A2, A3, SP, THREAD_POINTER, V0
+from stepdown.machines.mips.system.services import (
+    Service,
+    close,
+    exit_with_status,
+    file_name,
+    opening,
+    read_into,
+    write_from,
+)
+
+if TYPE_CHECKING:
+    from stepdown.machines.mips.system.state import MipsProcess
+
+ARGUMENTS = (A0, A1, A2, A3)
+PROCESS_ID = 1000
+MAX_VECTORS, MAX_MAPPINGS = 1024, 65530  # Linux's own limits
+
+# Error numbers up to 34 are the same on every system; this one is MIPS's own.
+_SHARED_ERRORS, _ENOSYS = range(1, 35), 89
+_MAP_FIXED, _MAP_ANONYMOUS = 0x10, 0x800
+_TCGETS, _TERMIOS_BYTES = 0x540D, 40
+_STATX_BYTES, _STATX_BASIC, _CHARACTER_DEVICE = 256, 0x7FF, 0o020620
+_SIGABRT = 6
+
+
+def _fail(number: int) -> NoReturn:
+    raise OSError(number, "")
+
+
+def _put(process: MipsProcess, address: int, size: int, *numbers: int) -> None:
+    """Store consecutive fields of `size` bytes."""
+    process.write(address, b"".join(each.to_bytes(size, process.byte_order) for each in numbers))
+
+
+def _get(process: MipsProcess, address: int, size: int) -> int:
+    return int.from_bytes(process.read(address, size), process.byte_order, signed=True)
+
+
+# Files
+
+
+def _open(process: MipsProcess, name: int, flags: int) -> int:
+    how = opening(flags, create=0x100, exclusive=0x400, append=0x8)
+    return process.host.open(file_name(process, name), how)
+
+
+def _unlink(process: MipsProcess, name: int) -> int:
+    process.host.remove(file_name(process, name))
+    return 0
+
+
+def _seek(process: MipsProcess, handle: int, offset: int, whence: int, width: int = 32) -> int:
+    if handle <= 2:
+        _fail(errno.ESPIPE)
+    return process.host.seek(handle, offset - (offset >> (width - 1) << width), whence)
+
+
+def _long_seek(process: MipsProcess, handle: int, high: int, low: int, result: int) -> int:
+    whence = process.load(process[SP] + 16, 32)
+    _put(process, result, 8, _seek(process, handle, high << 32 | low, whence, 64))
+    return 0
+
+
+def _vectors(process: MipsProcess, address: int, count: int) -> list[tuple[int, int]]:
+    if count > MAX_VECTORS:
+        _fail(errno.EINVAL)
+    places = range(address, address + 8 * count, 8)
+    return [(process.load(place, 32), process.load(place + 4, 32)) for place in places]
+
+
+def _read_vector(process: MipsProcess, handle: int, address: int, count: int) -> int:
+    """A short read is allowed, and filling one buffer never waits for input half way."""
+    first = next((vector for vector in _vectors(process, address, count) if vector[1]), (0, 0))
+    return read_into(process, handle, *first)
+
+
+def _write_vector(process: MipsProcess, handle: int, address: int, count: int) -> int:
+    return sum(write_from(process, handle, *vector) for vector in _vectors(process, address, count))
+
+
+def _is_terminal(process: MipsProcess, handle: int) -> bool:
+    return handle <= 2 and process.host.is_interactive
+
+
+def _ioctl(process: MipsProcess, handle: int, request: int, address: int) -> int:
+    if request != _TCGETS or not _is_terminal(process, handle):
+        _fail(errno.ENOTTY)
+    process.write(address, bytes(_TERMIOS_BYTES))
+    return 0
+
+
+def _statx(process: MipsProcess, handle: int) -> int:
+    """Only a terminal is described, which is what makes the C library flush each line."""
+    if not _is_terminal(process, handle):
+        _fail(_ENOSYS)
+    address = process.load(process[SP] + 16, 32)
+    process.write(address, bytes(_STATX_BYTES))
+    _put(process, address, 4, _STATX_BASIC)
+    _put(process, address + 28, 2, _CHARACTER_DEVICE)
+    return 0
+
+
+# Memory. The heap's whole range is always there, so these calls only keep accounts.
+
+
+def _release(process: MipsProcess, start: int, end: int) -> None:
+    """Memory that is given out again must be zero. Pages that were never written stay uncommitted."""
+    step = 16 * PAGE
+    for address in range(start, end, step):
+        zeros = bytes(min(step, end - address))
+        if process.memory.peek(address, len(zeros)) != zeros:
+            process.memory.poke(address, zeros)
+
+
+def _brk(process: MipsProcess, end: int) -> int:
+    system = process.system
+    if system.heap_start <= end <= min(system.mappings, default=system.heap_limit):
+        _release(process, end, system.heap_end)
+        system.heap_end = end
+    return system.heap_end
+
+
+def _mmap(process: MipsProcess, _: int, length: int, protection: int, flags: int) -> int:
+    """Blocks come from the top of the heap's range, from the highest gap that is large enough."""
+    system, size = process.system, align_up(length, PAGE)
+    if not size or flags & (_MAP_FIXED | _MAP_ANONYMOUS) != _MAP_ANONYMOUS:
+        _fail(errno.EINVAL)
+    top = system.heap_limit
+    for start in sorted(system.mappings, reverse=True):
+        if system.mappings[start] + size <= top:
+            break
+        top = start
+    if top - size < system.heap_end or len(system.mappings) >= MAX_MAPPINGS:
+        _fail(errno.ENOMEM)
+    system.mappings[top - size] = top
+    return top - size
+
+
+def _munmap(process: MipsProcess, start: int, length: int) -> int:
+    """Part of a block stays reserved, which no program can tell."""
+    end, mappings = start + align_up(length, PAGE), process.system.mappings
+    if mappings.get(start) == end:
+        del mappings[start]
+        _release(process, start, end)
+    return 0
+
+
+# Time and chance
+
+
+def _time(process: MipsProcess, address: int) -> int:
+    seconds = int(process.host.now())
+    if address:
+        _put(process, address, 4, seconds)
+    return seconds
+
+
+def _clock(process: MipsProcess, address: int, size: int, parts_per_second: int = 10**9) -> int:
+    if address:
+        _put(process, address, size, *divmod(int(process.host.now() * parts_per_second), parts_per_second))
+    return 0
+
+
+def _sleep(process: MipsProcess, address: int, size: int) -> int:
+    seconds, nanoseconds = _get(process, address, size), _get(process, address + size, size)
+    if not (0 <= seconds < 1 << 31 and 0 <= nanoseconds < 10**9):
+        _fail(errno.EINVAL)
+    process.host.sleep(seconds + nanoseconds / 1e9)
+    return 0
+
+
+def _getrandom(process: MipsProcess, address: int, size: int) -> int:
+    size = min(size, 256)
+    process.write(address, b"".join(process.host.entropy().to_bytes(8) for _ in range(0, size, 8))[:size])
+    return size
+
+
+# The process
+
+
+def _set_thread_area(process: MipsProcess, address: int) -> int:
+    process[THREAD_POINTER] = address
+    return 0
+
+
+def _kill(process: MipsProcess, target: int, signal: int) -> int:
+    """Signal handlers are never run, so any signal ends the program with the status that a shell would give."""
+    if target not in (0, PROCESS_ID):
+        _fail(errno.ESRCH)
+    if signal:
+        message = "the program aborted" if signal == _SIGABRT else f"the program sent itself signal {signal}"
+        raise Exit(128 + signal & 0xFF, message)
+    return 0
+
+
+def _succeed(process: MipsProcess) -> int:
+    return 0
+
+
+def _identify(process: MipsProcess) -> int:
+    return PROCESS_ID
+
+
+def _decline(process: MipsProcess) -> NoReturn:
+    """For calls that the C library tries, and can do without."""
+    _fail(_ENOSYS)
+
+
+def _unsupported(process: MipsProcess) -> NoReturn:
+    process.warn("unknown-syscall", f"Linux system call {process[V0]} is not supported; it fails with ENOSYS")
+    _fail(_ENOSYS)
+
+
+# By number: the name, how many argument registers it uses, and what it does.
+_CALLS: dict[int, tuple[str, int, Callable[..., int]]] = {
+    4003: ("read", 3, read_into),
+    4004: ("write", 3, write_from),
+    4005: ("open", 2, _open),
+    4006: ("close", 1, close),
+    4008: ("creat", 1, partial(_open, flags=0x301)),
+    4010: ("unlink", 1, _unlink),
+    4013: ("time", 1, _time),
+    4019: ("lseek", 3, _seek),
+    4020: ("getpid", 0, _identify),
+    4037: ("kill", 2, _kill),
+    4045: ("brk", 1, _brk),
+    4054: ("ioctl", 3, _ioctl),
+    4076: ("getrlimit", 0, _decline),
+    4078: ("gettimeofday", 1, partial(_clock, size=4, parts_per_second=10**6)),
+    4085: ("readlink", 0, _decline),
+    4090: ("mmap", 4, _mmap),
+    4091: ("munmap", 2, _munmap),
+    4116: ("sysinfo", 0, _decline),
+    4125: ("mprotect", 0, _succeed),
+    4140: ("_llseek", 4, _long_seek),
+    4145: ("readv", 3, _read_vector),
+    4146: ("writev", 3, _write_vector),
+    4166: ("nanosleep", 1, partial(_sleep, size=4)),
+    4167: ("mremap", 0, _decline),
+    4194: ("rt_sigaction", 0, _succeed),
+    4195: ("rt_sigprocmask", 0, _succeed),
+    4210: ("mmap2", 4, _mmap),
+    4215: ("fstat64", 0, _decline),
+    4218: ("madvise", 0, _decline),
+    4220: ("fcntl64", 0, _decline),
+    4222: ("gettid", 0, _identify),
+    4238: ("futex", 0, _succeed),
+    4252: ("set_tid_address", 0, _identify),
+    4263: ("clock_gettime", 2, lambda process, clock, address: _clock(process, address, 4)),
+    4265: ("clock_nanosleep", 3, lambda process, clock, flags, address: _sleep(process, address, 4)),
+    4266: ("tgkill", 3, lambda process, group, thread, signal: _kill(process, group, signal)),
+    4283: ("set_thread_area", 1, _set_thread_area),
+    4288: ("openat", 3, lambda process, folder, name, flags: _open(process, name, flags)),
+    4293: ("fstatat64", 0, _decline),
+    4294: ("unlinkat", 2, lambda process, folder, name: _unlink(process, name)),
+    4298: ("readlinkat", 0, _decline),
+    4309: ("set_robust_list", 0, _decline),
+    4338: ("prlimit64", 0, _decline),
+    4353: ("getrandom", 2, _getrandom),
+    4366: ("statx", 1, _statx),
+    4367: ("rseq", 0, _decline),
+    4403: ("clock_gettime64", 2, lambda process, clock, address: _clock(process, address, 8)),
+    4407: ("clock_nanosleep_time64", 3, lambda process, clock, flags, address: _sleep(process, address, 8)),
+}
+
+
+def _perform(call: Callable[..., int], count: int, process: MipsProcess) -> None:
+    try:
+        process[V0], process[A3] = call(process, *[process[each] for each in ARGUMENTS[:count]]), 0
+    except OSError as failure:
+        number = failure.errno or 0
+        process[V0], process[A3] = number if number in _SHARED_ERRORS or number == _ENOSYS else errno.EIO, 1
+
+
+def _service(name: str, count: int, call: Callable[..., int]) -> Service:
+    return Service(name, partial(_perform, call, count), ARGUMENTS[:count], (V0, A3))
+
+
+SERVICES = {
+    4001: Service("exit", exit_with_status, (A0,)),
+    4246: Service("exit_group", exit_with_status, (A0,)),
+    **{number: _service(*row) for number, row in _CALLS.items()},
+}
+
+
+def find(number: int) -> Service:
+    return SERVICES.get(number) or _service("unsupported", 0, _unsupported)

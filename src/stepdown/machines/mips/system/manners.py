@@ -1,0 +1,37 @@
+"""Where SPIM and MARS disagree once a program is running. The services and devices read this table."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Manners(NamedTuple):
+    """The defaults are for a program that shows no sign of either tool."""
+
+    prints_floats_as_c: bool = False  # rather than as Java
+    reads_whole_lines: bool = False  # what read_char and read_string do not need of a line is dropped
+    reads_zero_at_end: bool = False  # read_int after the end of input gives 0, rather than stopping
+    refuses_junk: bool = False  # read_int on a line that is no number is an exception
+    initial_status: int = 0x0000_FF11
+    unmasked: int = 0  # interrupts that ignore their mask bits in Status
+    keyboard_interrupt: int = 1 << 8  # its bit in Cause
+    display_interrupt: int = 1 << 9
+    idle_display_interrupts: bool = False  # as soon as it is allowed to, before anything was sent
+    steps_per_tick: int = 1  # of Count
+    unmapped_codes: tuple[int, int, int] = (4, 5, 4)  # the exception for a load, a store and a fetch
+
+
+DEFAULT = Manners()
+MARS = Manners(reads_whole_lines=True, refuses_junk=True, unmasked=0xFF00)
+SPIM = Manners(
+    prints_floats_as_c=True,
+    reads_zero_at_end=True,
+    initial_status=0x3000_FF10,
+    keyboard_interrupt=1 << 11,
+    display_interrupt=1 << 10,
+    idle_display_interrupts=True,
+    steps_per_tick=30_000,  # SPIM ticks every 10 ms, in which it runs about this many
+    unmapped_codes=(7, 7, 6),
+)
+
+MANNERS: dict[str | None, Manners] = {"spim": SPIM, "mars": MARS}
