@@ -1,6 +1,24 @@
+"""Tell LC-3 files from other machines'. Every run imports this, so it stays light."""
+
+import re
+
+LC3TOOLS_MAGIC = b"\x1c\x30\x15\xc0\x01"
+
+_TELLTALE = r"""(?imx) ^[^;\#\n"]{0,80}? (?:
+      \.(?:orig|fill[ \t]+[x\#]|blkw|stringz|external)
+    | \b(?:add|and|not|ldr|str)[ \t]+r[0-7][ \t]*,[ \t]*r[0-7]\b
+    | \b(?:ld|ldi|lea|st|sti)[ \t]+r[0-7][ \t]*,
+    | \btrap[ \t]+x2[0-5]\b )"""
+_OTHERS = rb"\x7fELF|!<arch>|(?:\xef\xbb\xbf)?\s*[ -~\t]{7}|\xff\xfe\s*H\0|\xfe\xff\0H"
+
+
 def object_machine(name: str, data: bytes) -> str | None:
-    return None
+    """A classic `.obj` has no header. SIC's files have the same extension, but are text."""
+    suffix = name.lower().rpartition(".")[2]
+    is_classic = suffix == "obj" and not re.match(_OTHERS, data)
+    is_listed = suffix in ("bin", "hex") and not data.startswith((b"\x7fELF", b"!<arch>"))
+    return "lc3" if is_classic or is_listed or data.startswith(LC3TOOLS_MAGIC) else None
 
 
 def source_evidence(name: str, text: str) -> dict[str, int]:
-    return {}
+    return {"lc3": len(re.findall(_TELLTALE, text))}

@@ -1,0 +1,59 @@
+"""Tokens and literals. Numbers, registers, labels and opcodes are all just words until their place is known.
+
+Punctuation that slides and East Asian keyboards substitute for ASCII is read as what it stands for.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from stepdown.assembler.tokens import Token, scan
+from stepdown.source.diagnostics import Mistake, error
+from stepdown.source.text import Source
+
+MAX_DIGITS = 64
+
+_TOKEN = re.compile(
+    r"""[ \t]* (?:
+          (?P<word>[\w.\#$@?–−-]+)
+        | (?P<newline>\n)
+        | (?P<comma>[,，])
+        | (?:[;；]|//).* | [\s\x1a\u200b\ufeff] | \Z
+        | (?P<colon>[:：])
+        | (?P<string>"(?:[^"\\\n]|\\.)*" | [“”](?:[^“”"\\\n]|\\.)*[“”"])
+        | (?P<character>['‘’](?:\\.|.)['‘’])
+        | (?P<other>.) )""",
+    re.VERBOSE,
+)
+_NUMBER = re.compile(r"(?i)\#?(?:(?P<_10>-?[0-9]+)|0?x(?P<_16>-?[0-9a-f]+)|0?b(?P<_2>-?[01]+))")
+_DASHES = str.maketrans("–−", "--")
+
+
+def lines_of(source: Source) -> Iterator[list[Token]]:
+    """The tokens of each line that has any."""
+    line: list[Token] = []
+    for token in scan(_TOKEN, source):
+        if token.kind != "newline":
+            is_plain = token.kind != "word" or token.text.isascii()
+            line.append(token if is_plain else token._replace(text=token.text.translate(_DASHES)))
+        elif line:
+            yield line
+            line = []
+    if line:
+        yield line
+
+
+def looks_like_number(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def number_of(token: Token) -> tuple[int, int] | None:
+    """The value and base of `#-5`, `010`, `x1F`, `0x1F` or `b101`."""
+    match = _NUMBER.fullmatch(token.text)
+    if match is None or match.lastgroup is None:
+        return None
+    if len(token.text) > MAX_DIGITS:
+        raise Mistake(error("out-of-range", "this number is too large", token.span))
+    base = int(match.lastgroup[1:])
+    return int(match[match.lastgroup], base), base

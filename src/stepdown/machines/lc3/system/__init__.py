@@ -1,0 +1,1 @@
+"""What surrounds the LC-3's instructions: traps, exceptions, interrupts and devices."""

@@ -1,0 +1,75 @@
+"""One process's devices, and the ways in which the engine calls on them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from stepdown.engine.stops import Fault
+from stepdown.engine.system import Picture, System
+from stepdown.machines.lc3 import addresses
+from stepdown.machines.lc3.addresses import hex_word
+from stepdown.machines.lc3.editions import PENNSIM, TIMER_OPTION, VIDEO_OPTION
+from stepdown.machines.lc3.registers import USER_MODE
+from stepdown.machines.lc3.system import faults, pennsim
+from stepdown.machines.lc3.system.console import Display, Keyboard
+from stepdown.machines.lc3.system.devices import Control, Device
+from stepdown.machines.lc3.system.traps import Inspected
+from stepdown.machines.settings import Settings
+from stepdown.objects.space import Region
+
+if TYPE_CHECKING:
+    from stepdown.engine.process import Process
+
+WATCHED = "watched system space"
+"""The name of device regions that are really memory, and become so at the first access."""
+
+
+class Lc3System(System):
+    def __init__(self, traits: frozenset[str], settings: Settings) -> None:
+        self.traits = traits
+        self.has_video = PENNSIM in traits or VIDEO_OPTION.flag(settings)
+        self.keyboard = Keyboard(settings.device_delay)
+        devices: list[Device] = [self.keyboard, Display(settings.device_delay), Control()]
+        if PENNSIM in traits or TIMER_OPTION.flag(settings):
+            devices.append(pennsim.Timer())
+        if PENNSIM in traits:
+            devices.append(pennsim.Protection())
+        self.devices = {address: device for device in devices for address in device.addresses}
+        self.has_warned = bool(traits)  # an edition that was asked for has its own rule
+        self.routines: dict[int, Inspected] = {}
+        self.harmless_zeros = range(0)  # zeros that are known to lead to something
+
+    def load(self, process: Process[Self], address: int, width: int) -> int:
+        device = self._reach(process, address)
+        return device.read(process, address) if device else process.peek(address, width)
+
+    def store(self, process: Process[Self], address: int, width: int, value: int) -> None:
+        device = self._reach(process, address)
+        if device:
+            device.write(process, address, value)
+        else:
+            process.poke(address, width, value)
+
+    def attend(self, process: Process[Self]) -> None:
+        self.keyboard.attend(process)
+
+    def handle(self, process: Process[Self], fault: Fault) -> int:
+        return faults.handle(process, fault)
+
+    def screens(self, process: Process[Self]) -> dict[str, Picture | str]:
+        return {"video": pennsim.picture(process)} if self.has_video else {}
+
+    def _reach(self, process: Process[Self], address: int) -> Device | None:
+        if process[USER_MODE] and not self.has_warned:
+            self.has_warned = True
+            what = "a device register" if address >= addresses.DEVICE_PAGE else "system space"
+            process.warn(
+                "edition-dependent",
+                f"user code touches {hex_word(address)}, {what}; the third edition would stop it here",
+                "`--dialect 2` allows this without a word, and `--dialect 3` makes it an access violation",
+            )
+        device = self.devices.get(address)
+        if device is None:
+            watched: list[Region] = [each for each in process.memory.regions if each.name == WATCHED]
+            process.memory.map(*(each._replace(name="system space", is_device=False) for each in watched))
+        return device
