@@ -76,6 +76,9 @@ def cross_reference(modules: Sequence[ObjectFile], architecture: Architecture) -
     return _aligned(table)
 
 
+VIEWS = {"listing": listing, "symbols": symbols, "cross_reference": cross_reference}
+
+
 def _rows_by_line(
     modules: Sequence[ObjectFile], architecture: Architecture
 ) -> dict[tuple[Source, int], list[_Row]]:

@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 
 from stepdown.cli import options, report
-from stepdown.cli.outputs import STANDARD_OUTPUT, check_outputs, write_outputs
+from stepdown.cli.outputs import check_outputs, is_stream, write_outputs
 from stepdown.cli.parser import Parser
+from stepdown.machines.machine import Machine
+from stepdown.machines.settings import Settings
+from stepdown.objects.model import ObjectFile
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import includer
 from stepdown.source.text import Source, Span, encode_text
 from stepdown.toolchain.inputs import choose_machine, is_c, read_input
+from stepdown.toolchain.objects import object_files
 
 DESCRIPTION = """\
 Assemble one file: to an ELF object for MIPS, an .obj file for the LC-3, and H, T, M and E records for
@@ -26,6 +30,7 @@ TABLES = {
     "listing": "write each line beside its address and code",
     "symbols": "write the symbol table that pass 1 makes",
     "cross_reference": "write where each symbol is defined and used",
+    "expansion": "write the SIC macro processor's output",
 }
 
 
@@ -48,27 +53,31 @@ def main(arguments: list[str]) -> int:
     modules = machine.assemble([source], settings, include)
     report.diagnostics(dict.fromkeys(each for module in modules for each in module.diagnostics))
 
-    tables = [(name, path) for name in TABLES if (path := getattr(asked, name))]
+    tables = {kind: path for kind in TABLES if (path := getattr(asked, kind))}
     files: dict[str, bytes] = {}
     if asked.output or not tables:
-        output = asked.output or _default_output(asked.file)
-        files = machine.write_objects(modules, output, settings)
-        if output == STANDARD_OUTPUT or (os.path.exists(output) and not os.path.isfile(output)):
+        output = asked.output or os.path.splitext(os.path.basename(asked.file))[0] + machine.object_suffix
+        files = object_files(machine, modules, output, settings)
+        if is_stream(output):
             files = {output: files[output]}  # nothing can lie beside a stream
-    check_outputs([*files, *dict.fromkeys(path for _, path in tables)], inputs)
-    for name, path in tables:
-        from stepdown.assembler import listing
-
-        table = encode_text(getattr(listing, name)(modules, machine.architecture))
+    check_outputs([*files, *dict.fromkeys(tables.values())], inputs)
+    for kind, path in tables.items():
+        table = encode_text(_table(kind, machine, modules, settings))
         files[path] = files[path] + b"\n" + table if path in files else table
     write_outputs(files, inputs)
     return 0
 
 
-def _default_output(source: str) -> str:
-    """In the working directory, as compilers do."""
-    stem, extension = os.path.splitext(os.path.basename(source))
-    return stem + (".o" if extension.lower() == ".s" else ".obj")
+def _table(kind: str, machine: Machine, modules: list[ObjectFile], settings: Settings) -> str:
+    """In the form of the machine's own textbook, if it has one."""
+    from stepdown.assembler.listing import VIEWS
+
+    if (own := machine.report(kind, modules, settings)) is not None:
+        return own
+    if kind not in VIEWS:
+        help = "the listing shows what each macro became"
+        raise BuildError(error("no-such-table", f"{machine.title} has no separate {kind}", help=help))
+    return VIEWS[kind](modules, machine.architecture)
 
 
 def _parser() -> Parser:
@@ -83,5 +92,6 @@ def _parser() -> Parser:
     )
     for name, help in TABLES.items():
         add(f"--{name.replace('_', '-')}", metavar="FILE", help=help)
+    add("-E", dest="expansion", action="store_const", const="-", help="the same as --expansion -")
     options.add_machine_options(parser)
     return parser

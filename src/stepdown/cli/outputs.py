@@ -12,11 +12,15 @@ from stepdown.source.files import write_file
 STANDARD_OUTPUT = "-"
 
 
+def is_stream(path: str) -> bool:
+    return path == STANDARD_OUTPUT or (os.path.exists(path) and not os.path.isfile(path))
+
+
 def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
     """Refuse an output that is an input, or another output, under any of its names."""
     taken = {_identity(path): f"the input {path}" for path in inputs}
     for path in outputs:
-        if path == STANDARD_OUTPUT or (os.path.exists(path) and not os.path.isfile(path)):
+        if is_stream(path):
             continue
         if clash := taken.get(_identity(path)):
             message = f"writing {path} would overwrite {clash}"

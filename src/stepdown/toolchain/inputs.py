@@ -16,6 +16,7 @@ from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source, Span
 
 PROJECT_FILE = "stepdown.toml"
+CONTAINER_MAGICS = (b"!<arch>\n", b"stepdown object ")  # archives and portable objects suit any machine
 C_DEFAULT_MACHINE = "mips"
 CLEAR_LEAD = 3  # the winner needs this many times the runner-up's evidence
 
@@ -37,6 +38,10 @@ def is_c(source: Source) -> bool:
 
 
 def classify(name: str, data: bytes) -> Input:
+    if data.startswith(CONTAINER_MAGICS):
+        from stepdown.toolchain.objects import container_machine
+
+        return Binary(name, data, container_machine(name, data))
     for recogniser in machines.recognisers():
         if machine := recogniser.object_machine(name, data):
             return Binary(name, data, machine)
@@ -67,6 +72,9 @@ def choose_machine(inputs: Sequence[Input], settings: Settings) -> Machine:
         help = did_you_mean(name, machines.names()) or f"the machines are {', '.join(machines.names())}"
         raise BuildError(error("unknown-machine", f"there is no machine called `{name}`", help=help))
     machine = machines.get(name)
+    if settings.dialect and not settings.machine:  # the dialect may settle which of a family it is
+        family = (machines.get(each) for each in machines.names() if machines.is_same_family(each, name))
+        machine = next((each for each in (machine, *family) if settings.dialect in each.dialects), machine)
     for each in inputs:
         if isinstance(each, Binary) and not machines.is_same_family(each.machine, name):
             message = f"{each.name} is for {machines.get(each.machine).title}, not {machine.title}"
