@@ -8,6 +8,7 @@ from pathlib import Path
 from stepdown import machines
 from stepdown.isa.table import Instruction
 from stepdown.machines.machine import Machine
+from stepdown.machines.mips.syntax.instructions import pseudo_names, pseudo_rows
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "reference"
 
@@ -39,10 +40,19 @@ def page(machine: Machine) -> str:
         for (_, summary), forms in instructions.items():
             syntax = "<br>".join(f"`{re.sub('[{}]', '', row.syntax)}`" for row in forms)
             encoding = "<br>".join(f"`{row.pattern}`" for row in forms)
-            cells = (cell.replace("|", "\\|") for cell in (syntax, encoding, summary))
-            lines.append(f"| {' | '.join(cells)} |")
+            lines.append(table_row(syntax, encoding, summary))
         lines.append("")
-    return "\n".join(lines)
+    return "\n".join(lines + pseudo_instructions() if machine.name == "mips" else lines)
+
+
+def pseudo_instructions() -> list[str]:
+    forms = dict.fromkeys((row.syntax, row.summary) for name in pseudo_names() for row in pseudo_rows(name))
+    rows = [table_row(f"`{syntax}`", summary) for syntax, summary in forms]
+    return ["## Pseudo-instructions", "", "| Syntax | Meaning |", "|---|---|", *rows, ""]
+
+
+def table_row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
 if __name__ == "__main__":

@@ -43,8 +43,8 @@ def _paint(picture: Picture) -> Image.Image:
 
 def _typeset(text: str) -> Image.Image:
     lines = text.encode("latin-1", "replace").decode("latin-1").removesuffix("\n").split("\n")
-    image = Image.new("RGB", (CELL_WIDTH * max(1, *map(len, lines)), CELL_HEIGHT * len(lines)))
+    image = Image.new("RGB", (1 + CELL_WIDTH * max(map(len, lines)), CELL_HEIGHT * len(lines)))
     draw, font = ImageDraw.Draw(image), ImageFont.load_default_imagefont()
     for row, line in enumerate(lines):
-        draw.text((0, row * CELL_HEIGHT), line, "white", font)
+        draw.text((1, row * CELL_HEIGHT), line, "white", font)  # some glyphs reach a pixel to the left
     return image

@@ -1,0 +1,54 @@
+"""A plug-in changes its process for good, so each of these starts its own. docs/plugins.md runs the examples."""
+
+import subprocess
+import sys
+
+import pytest
+from support.running import cli
+
+CALL_100 = "main: li $v0, 100\nsyscall\nli $v0, 10\nsyscall\n"
+EXTEND = "import stepdown\nmachine = stepdown.extend({!r})\n"
+
+
+def run(folder, plugin, program):
+    (folder / "more.py").write_text(plugin)
+    (folder / "p.asm").write_text(program)
+    command = [sys.executable, "-m", "stepdown", "run", "p.asm", "--plugin", "more.py"]
+    return subprocess.run(command, cwd=folder, input="", capture_output=True, text=True, timeout=60)
+
+
+@pytest.mark.parametrize(
+    ("machine", "program"),
+    [
+        ("mips", CALL_100),
+        ("lc3", ".ORIG x3000\nTRAP x64\nHALT\n.END\n"),
+        ("sicxe", "P START 0\n +LDA #1\n SVC 9\nHALT J HALT\n END P\n"),
+    ],
+)
+def test_a_service_can_be_added_to_each_machine(tmp_path, machine, program):
+    number = 9 if machine == "sicxe" else 100
+    plugin = EXTEND.format(machine) + f"machine.service({number})(lambda process: process.host.write(b'hi'))"
+    done = run(tmp_path, plugin, program)
+    assert (done.stdout, done.returncode) == ("hi", 0), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "says"),
+    [
+        ("def broken(:", 65, "SyntaxError"),
+        ("machine.instruction('x', '0000')(print)", 65, "4 bits"),
+        ("machine.service(100)(lambda process: 1 // 0)", 70, "ZeroDivisionError"),
+    ],
+)
+def test_a_failure_is_reported_at_the_plug_ins_line(tmp_path, line, status, says):
+    done = run(tmp_path, EXTEND.format("mips") + line, CALL_100)
+    assert done.returncode == status
+    assert "more.py:3:1" in done.stderr and says in done.stderr
+
+
+def test_a_project_file_cannot_name_one(tmp_path):
+    (tmp_path / "more.py").write_text("open('ran', 'w')")
+    (tmp_path / "stepdown.toml").write_text('version = 1\nplugin = "more.py"\n')
+    (tmp_path / "p.s").write_text(CALL_100)
+    assert "unknown-key" in cli("run", "p.s", cwd=tmp_path).err
+    assert not (tmp_path / "ran").exists()
