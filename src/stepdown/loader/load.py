@@ -17,6 +17,7 @@ def load_flat(image: Image, architecture: Architecture, memory: Iterable[Region]
     """Copy the image into a machine whose memory is the same for every program."""
     space = AddressSpace(image)
     space.regions += memory
+    space.loads_on_call = True
     top = max(region.end for region in space.regions)
     for placed in image.sections:
         section = placed.section

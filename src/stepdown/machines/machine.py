@@ -82,7 +82,7 @@ class Machine(ABC):
         return []
 
     def report(self, kind: str, modules: Sequence[ObjectFile], settings: Settings) -> str | None:
-        """A "listing", "symbols", "cross_reference" or "expansion" in its own books' form; None for the usual."""
+        """A "listing", "symbols", "cross_reference" or "expansion" in its own form; None for the usual."""
         return None
 
     def compiler_target(self, settings: Settings) -> Target:

@@ -73,7 +73,7 @@ def annotate(modules: Sequence[ObjectFile], file: bytes, path: str) -> bytes:
 
 
 def sealed(annotations: bytes, file: bytes) -> bytes:
-    """The same annotations, of the same length, for other bytes: a file that holds them must know their size."""
+    """The same annotations, as long as before, for other bytes. A file that holds them needs their size."""
     line = _annotations_line(file)
     return line + annotations[len(line) :]
 

@@ -55,6 +55,7 @@ class Binding(NamedTuple):
     target: int
     before: bytes
     after: bytes
+    is_lazy: bool  # until then, the place led to the loader
 
 
 class Libraries(NamedTuple):
@@ -87,6 +88,10 @@ class AddressSpace:
         self.steps: list[LoadStep] = []
         self.heap = (0, 0)  # where it starts, and how far it may grow
         self.library_area = (0, 0)  # shared libraries go here, from the top down
+        self.library_align = 1
+        self.loads_on_call = False  # a library stays out of memory until one of its names is wanted
+        self.refuse_library: Callable[[Image], str] = lambda library: ""  # why it cannot join this program
+        self.initialiser: int | None = None  # guest code that calls libraries' constructors, then the program
         self.libraries: Libraries | None = None  # as they are when the program starts
         self.find_library: LibraryFinder = lambda name: None
         self.library_folders: tuple[str, ...] = ()  # where that looks

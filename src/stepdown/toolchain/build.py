@@ -58,7 +58,7 @@ class Build(NamedTuple):
 
 
 def _diagnostics(image: Image) -> list[Diagnostic]:
-    return [each for made in (*image.modules, image) for each in made.diagnostics]
+    return [each for module in image.modules for each in module.diagnostics] + image.diagnostics
 
 
 def translate(
@@ -111,7 +111,7 @@ def link_files(
     shared: Shared | None = None,
     static: bool = False,
 ) -> Linked:
-    """Link any mix of files into a program, or a `shared` library. With `static`, `-l` finds only archives."""
+    """Link any mix of files into a program or `shared` library. With `static`, `-l` finds only archives."""
     return _link(files, settings, include, shared, static)[0]
 
 

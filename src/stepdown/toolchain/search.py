@@ -40,6 +40,7 @@ class SearchPath:
             return modules
         library = SharedLibrary(os.path.basename(file.name), modules)
         self._shared.setdefault(library.name, modules)
+        self._shared.setdefault(os.path.realpath(file.name), modules)
         return library
 
     def named(self, name: str, *, static: bool, is_optional: bool) -> list[Library | SharedLibrary]:
@@ -58,18 +59,16 @@ class SearchPath:
         raise BuildError(problem.noting(f"looked for {' and '.join(wanted)} in {', '.join(self.folders)}"))
 
     def find_shared(self, name: str) -> list[ObjectFile] | None:
+        """A file is read once, under whichever of its names it is asked for."""
         if name not in self._shared:
-            for path in self._candidates([name], is_trusted=False):
-                from stepdown.toolchain.objects import read_modules
-
-                file = self._read(path)
-                is_archive = file.data.startswith(ARCHIVE_MAGIC)
-                modules = [] if is_archive else read_modules(file, self.machine, self.settings)
-                if not modules or modules[0].kind != "shared":
-                    raise BuildError(error("not-a-library", f"{path} is not a shared library"))
-                self._shared[name] = modules
-                break
-        return self._shared.get(name)
+            path = next(self._candidates([name], is_trusted=False), None)
+            if path is None:
+                return None
+            real = os.path.realpath(path)
+            if real not in self._shared and not isinstance(self.open(self._read(path)), SharedLibrary):
+                raise BuildError(error("not-a-library", f"{path} is not a shared library"))
+            self._shared[name] = self._shared[real]
+        return self._shared[name]
 
     def _candidates(self, names: Sequence[str], is_trusted: bool = True) -> Iterator[str]:
         paths = [os.path.join(folder, name) for folder in self.folders for name in names]

@@ -17,6 +17,7 @@ from stepdown.machines.mips.layout import (
     LINUX_START,
     LOADER_CALLS,
     PAGE,
+    SEGMENT_ALIGN,
     SELF_MODIFYING,
     STACK_SIZE,
     MemoryMap,
@@ -106,7 +107,7 @@ def _background(space: AddressSpace, memory: MemoryMap, settings: Settings) -> I
         yield Region("free memory", heap_end, stack - GUARD_BYTES, "rw")
         yield Region(STACK_GUARD, stack - GUARD_BYTES, stack, "r")
         yield Region("the stack", stack, memory.ktext, "rw")
-        space.library_area = LIBRARY_AREA
+        space.library_area, space.library_align = LIBRARY_AREA, SEGMENT_ALIGN
     yield Region("kernel data", memory.kdata, min(memory.devices, memory.kdata + (1 << 28)), "rw")
     yield Region("device memory", memory.devices, memory.end, "rw")
 
@@ -114,7 +115,7 @@ def _background(space: AddressSpace, memory: MemoryMap, settings: Settings) -> I
 def _copy_segments(space: AddressSpace, settings: Settings) -> None:
     space.pages_on_demand = settings.demand_paging
     copy_sections(space, "page in on demand" if settings.demand_paging else "copy")
-    space.contents.append((EXIT_STUB, words_of(space, _EXIT_CODE)))
+    space.contents.append((EXIT_STUB, _words(space, _EXIT_CODE)))
 
 
 def _is_linux_program(image: Image) -> bool:
@@ -158,7 +159,7 @@ def _build_stack(space: AddressSpace, memory: MemoryMap, settings: Settings) -> 
     if not texts and not is_linux:
         start = memory.stack_pointer  # the words are all zero, as memory is
     else:
-        space.contents += [(bottom, strings), (start, words_of(space, words))]
+        space.contents += [(bottom, strings), (start, _words(space, words))]
     detail = f"argc = {count}, argv at {start + 4:#010x}, {len(settings.environment)} in the environment"
     space.steps.append(LoadStep("build the stack", detail, start, top))
     if is_linux:
@@ -192,5 +193,5 @@ def _set_registers(
     space.steps.append(LoadStep("set the registers", detail))
 
 
-def words_of(space: AddressSpace, words: Sequence[int]) -> bytes:
+def _words(space: AddressSpace, words: Sequence[int]) -> bytes:
     return b"".join(word.to_bytes(4, space.image.byte_order) for word in words)

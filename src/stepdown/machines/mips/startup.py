@@ -133,7 +133,7 @@ def _add_start_up(resolution: Resolution) -> None:
 def _has_library_exit(resolution: Resolution) -> bool:
     """Assembly programs like to have an `exit` of their own, which need not take a status."""
     found = resolution.want("exit", START_UP)
-    owner = found and resolution.owners.get(found)
+    owner = resolution.owners.get(found) if found else None
     return found is not None and (owner is None or owner.is_member or owner.debug is not None)
 
 

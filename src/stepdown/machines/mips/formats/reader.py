@@ -34,7 +34,7 @@ def read_elf(name: str, data: bytes) -> list[ObjectFile]:
         if modules := read_annotations(name, file.contents(last), data[: last.offset], TYPES):
             return modules
     if elf.NEEDS_ANNOTATIONS in file.section_names:
-        why = "its code is for SPIM or MARS, and another tool has dropped the annotations that say how to run it"
+        why = "its code has no delay slots, and another tool has spoilt the annotations that say so"
         raise file.unsupported(why, "assemble and link it with stepdown alone, or use `--dialect gnu`")
     module = ObjectFile(name, "mips", file.byte_order, "gnu")
     if file.header.type == elf.ET_REL:
