@@ -28,6 +28,7 @@ class Lc3System(System):
     def __init__(self, traits: frozenset[str], settings: Settings) -> None:
         self.traits = traits
         self.has_video = PENNSIM in traits or VIDEO_OPTION.flag(settings)
+        self.boots = settings.boot
         self.keyboard = Keyboard(settings.device_delay)
         devices: list[Device] = [self.keyboard, Display(settings.device_delay), Control()]
         if PENNSIM in traits or TIMER_OPTION.flag(settings):
@@ -35,9 +36,16 @@ class Lc3System(System):
         if PENNSIM in traits:
             devices.append(pennsim.Protection())
         self.devices = {address: device for device in devices for address in device.addresses}
-        self.has_warned = bool(traits)  # an edition that was asked for has its own rule
+        self.has_warned = bool(traits) or self.boots  # only plain runs need telling
         self.routines: dict[int, Inspected] = {}
         self.harmless_zeros = range(0)  # zeros that are known to lead to something
+
+    def start(self, process: Process[Self]) -> None:
+        if self.boots:
+            from stepdown.machines.lc3.boot import operating_system_for
+
+            image = operating_system_for(process.program.space)
+            process.images += (image,) if image else ()
 
     def load(self, process: Process[Self], address: int, width: int) -> int:
         device = self._reach(process, address)
