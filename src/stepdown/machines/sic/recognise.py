@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 SAMPLE_BYTES = 1 << 16
 SAMPLE_LINES = 2000
@@ -54,7 +55,7 @@ def source_evidence(name: str, text: str) -> dict[str, int]:
     for line in text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]:
         words = [*line.partition(".")[0].partition(";")[0].upper().split(None, 4), ""]
         del words[: words[0].isdigit()]
-        for word, operand in zip(words[:2], words[1:3], strict=False):
+        for word, operand in pairwise(words[:3]):
             bare = word.removeprefix("+")
             if word.startswith("#"):
                 break

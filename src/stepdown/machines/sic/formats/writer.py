@@ -97,8 +97,9 @@ def _records(module: ObjectFile, style: str, is_lone: bool) -> Iterator[Record]:
     yield from _text(section, has_masks)
     for each in () if has_masks else section.relocations:
         record = ["M", f"{start + each.offset:06X}", f"{half_bytes_of(each.type):02X}"]
-        is_bare = is_lone and sign_of(each.type) > 0
-        yield record if is_bare else [*record, ("+" if sign_of(each.type) > 0 else "-") + names[each.target]]
+        sign, target = "+" if sign_of(each.type) > 0 else "-", each.target or section
+        is_bare = is_lone and sign == "+"
+        yield record if is_bare else [*record, sign + (names.get(target) or short_name(target.name))]
     yield ["E", f"{start + module.entry.value:06X}"] if module.entry else ["E"]
 
 

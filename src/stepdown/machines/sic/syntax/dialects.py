@@ -138,7 +138,7 @@ def sictools_marks(parsed: Parsed) -> Iterator[Mark]:
             yield Mark(f"`{found[1]}`", each.operand_span)
 
 
-_SICTOOLS_OPERAND = re.compile(r"""^(?:[^'"]*?\W)??(0[xbo]|F'|C"|(?<==)(?:BYTE|WORD|FLOT))""")
+_SICTOOLS_OPERAND = re.compile(r"""^(?:[^'"]*?[^\w'"])??(0[xbo]|F'|C"|(?<==)(?:BYTE|WORD|FLOT))""")
 
 
 def book_marks(parsed: Parsed) -> Iterator[Mark]:

@@ -274,12 +274,12 @@ class Walk:
 
     def finish(self) -> None:
         section = self.section
+        section.finish()
         for statement, expression in self.equates.items():
             try:
                 section.checked(section.value(expression), statement.operand_span)
             except Mistake as mistake:
                 section.report.add(mistake.diagnostic)
-        section.finish()
         self._settle_linkage()
         if self.entry_point:
             try:

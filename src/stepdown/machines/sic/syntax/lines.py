@@ -194,7 +194,8 @@ class Reader:
         if then_takes is not None:
             is_jump = first.upper() in _TAKE_A_LABEL and first.isupper() == self._is_upper_case
             is_target = then_takes == REQUIRED or (is_jump and then_takes == OPTIONAL)
-            return not (is_last and is_target and takes != NO_OPERAND) and not (is_jump and is_numbered)
+            is_whole = (is_last and takes != NO_OPERAND) or (is_jump and is_numbered)
+            return not (is_target and is_whole)
         if second or not is_last or is_numbered:
             return False
         is_another_end = first == "END" and self._has_indented_end

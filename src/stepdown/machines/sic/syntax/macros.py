@@ -22,6 +22,7 @@ from stepdown.source.diagnostics import BuildError, Mistake, Report, error
 from stepdown.source.suggest import did_you_mean
 
 MAX_DEPTH = 100
+MAX_ROUNDS = 10_000  # of WHILE, in one call
 MAX_EXPANDED_LINES = 200_000
 MAX_LINE_LENGTH = 4096
 
@@ -110,13 +111,19 @@ class MacroProcessor:
         self._depth -= 1
 
     def _expand(self, macro: Macro, expansion: _Expansion) -> None:
-        index = 0
+        index = rounds = 0
         while index < len(macro.body):
             statement, last = macro.body[index], index
             if statement.mnemonic in ("IF", "WHILE"):
                 last = index if expansion.holds(statement) else macro.partner[index]
-            elif statement.mnemonic in ("ELSE", "ENDW"):
-                last = macro.partner[index] - (statement.mnemonic == "ENDW")
+            elif statement.mnemonic == "ELSE":
+                last = macro.partner[index]
+            elif statement.mnemonic == "ENDW":
+                last, rounds = macro.partner[index] - 1, rounds + 1
+                if rounds > MAX_ROUNDS:
+                    message = f"this has gone round {MAX_ROUNDS:,} times, the most that one call may"
+                    span = macro.body[last + 1].span._replace(call=expansion.call)
+                    raise BuildError(error("too-large", message, span, help="does SET change its variable?"))
             elif statement.mnemonic == "SET":
                 expansion.set(statement)
             elif statement.mnemonic == "MACRO":
@@ -130,7 +137,7 @@ class MacroProcessor:
             self._lines += 1
             if self._lines > MAX_EXPANDED_LINES:
                 message = f"macros may expand to {MAX_EXPANDED_LINES:,} lines"
-                raise BuildError(error("too-large", message, expansion.call, help="does a WHILE never end?"))
+                raise BuildError(error("too-large", message, expansion.call))
 
 
 class _Expansion:
