@@ -114,7 +114,7 @@ class Builder:
         cut = self.definitions.get(narrow)
         if cut is None or cut.op is not Op.TRUNC or (whole := cut.operands[0]).type != type:
             return None
-        if op is Op.ZEXT:
+        if op is Op.ZEXT and type.bits >= self.int_type.bits:
             return self.compute(Op.AND, whole, (1 << narrow.type.bits) - 1)
         return None if possible_ones(whole, self.definitions) >> (narrow.type.bits - 1) else whole
 

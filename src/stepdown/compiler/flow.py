@@ -189,6 +189,18 @@ def gather(function: Function, sources: list[Block], target: Block) -> Block:
     return block
 
 
+def copy_block(function: Function, block: Block, values: dict[Temp, Operand]) -> Block:
+    """A copy without phis. `values` says what they stand for, and gains the copy's other results."""
+    twin = Block(block.hint)
+    for each in block.instructions[len(block.phis) :]:
+        operands = [values.get(old, old) if isinstance(old, Temp) else old for old in each.operands]
+        result = None
+        if each.result:
+            result = values[each.result] = function.new_temp(each.result.type)
+        twin.instructions.append(each.copy(result, operands))
+    return twin
+
+
 def prune(function: Function) -> None:
     """Drop the blocks that cannot be reached, and the values that phis expect along vanished edges."""
     reachable = set(reverse_postorder(function.blocks[0]))

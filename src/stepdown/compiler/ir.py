@@ -19,10 +19,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import StrEnum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from stepdown.objects.debug import DebugType
 from stepdown.source.text import Span
+
+Item = TypeVar("Item")
 
 
 class Type(NamedTuple):
@@ -206,6 +208,11 @@ PURE = frozenset(Op) - EFFECTS - {Op.PHI, Op.LOAD, Op.SAVE_STACK}  # a function 
 
 # `not (a op b)` is `b OPPOSITE[op] a`.
 OPPOSITE = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.SLT: Op.SLE, Op.SLE: Op.SLT, Op.ULT: Op.ULE, Op.ULE: Op.ULT}
+
+
+def opposite_order(op: Op, operands: list[Item]) -> list[Item]:
+    """The operands for `OPPOSITE[op]`. Those of an equality stay put, so that a constant stays second."""
+    return operands if op in COMMUTATIVE else operands[::-1]
 
 
 class Instruction:

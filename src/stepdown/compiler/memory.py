@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from itertools import pairwise
+from math import gcd
 
 from stepdown.compiler.builder import Builder
-from stepdown.compiler.ir import Address, Aggregate, Function, Instruction, Op, Operand, Slot, Type, integer
+from stepdown.compiler.ir import Address, Aggregate, Function, Instruction, Op, Operand, Slot, Type, zero
 from stepdown.compiler.model import DataModel
 
 MAX_INLINE_MOVES = 8
@@ -49,23 +51,40 @@ def private_fields(function: Function, model: DataModel) -> dict[Slot, dict[int,
     return {slot: types for slot, types in fields.items() if are_separate(types)}
 
 
-def expand_block_move(builder: Builder, instruction: Instruction) -> bool:
-    """Write a short COPY_MEMORY or ZERO_MEMORY as loads and stores, or say that it is too long."""
-    shape, model = instruction.detail, builder.model
-    assert isinstance(shape, Aggregate)
-    scalars = (model.int, model.short, model.char)
-    type = next(
-        Type(each.bits)
-        for each in scalars
-        if shape.align % each.align == 0 and shape.size % size_of(Type(each.bits), model) == 0
+def alignment_of(type: Type, model: DataModel) -> int:
+    kinds = (
+        (model.double, model.float)
+        if type.is_float
+        else (model.char, model.short, model.int, model.long, model.long_long)
     )
-    offsets = range(0, shape.size, size_of(type, model))
-    if len(offsets) > MAX_INLINE_MOVES:
-        return False
-    destination, *source = instruction.operands
-    for offset in offsets:
-        value: Operand = integer(0, type)
+    return next(each.align for each in kinds if each and each.bits == type.bits)
+
+
+def pieces_of(shape: Aggregate, known: Mapping[int, Type], model: DataModel) -> dict[int, Type] | None:
+    """A few scalars, by offset, that cover `shape`. They have the `known` types where those fit."""
+    fillers = [Type(each.bits) for each in (model.int, model.short, model.char)]
+    pieces: dict[int, Type] = {}
+    offset = 0
+    while offset < shape.size:
+        if len(pieces) == MAX_INLINE_MOVES:
+            return None
+        end = shape.size if offset in known else min([shape.size, *(each for each in known if each > offset)])
+        pieces[offset] = next(
+            each
+            for each in (known.get(offset), *fillers)
+            if each
+            and gcd(offset, shape.align) % alignment_of(each, model) == 0
+            and offset + size_of(each, model) <= end
+        )
+        offset += size_of(pieces[offset], model)
+    return pieces
+
+
+def move_pieces(builder: Builder, move: Instruction, pieces: Mapping[int, Type]) -> None:
+    """Write a COPY_MEMORY or ZERO_MEMORY as loads and stores."""
+    destination, *source = move.operands
+    for offset, type in pieces.items():
+        value: Operand = zero(type)
         if source:
-            value = builder.load(type, builder.compute(Op.ADD, source[0], offset), instruction.is_volatile)
-        builder.store(builder.compute(Op.ADD, destination, offset), value, instruction.is_volatile)
-    return True
+            value = builder.load(type, builder.compute(Op.ADD, source[0], offset), move.is_volatile)
+        builder.store(builder.compute(Op.ADD, destination, offset), value, move.is_volatile)

@@ -17,7 +17,7 @@ from stepdown.compiler.backend.code import Code, CodeBlock, Place, Register, lea
 from stepdown.compiler.backend.emitter import Emitter
 from stepdown.compiler.backend.liveness import Liveness, Stretch
 from stepdown.compiler.ir import Slot, Type
-from stepdown.compiler.memory import size_of
+from stepdown.compiler.memory import alignment_of, size_of
 
 Locations = dict[Register, Register | Place]
 
@@ -153,10 +153,7 @@ def _find_places(webs: list[Web], locations: Locations, emitter: Emitter) -> lis
             if in_use[size] and in_use[size][0][0] <= web.stretches[0][0]:
                 *_, place = heapq.heappop(in_use[size])
             else:
-                is_double = model.double and type == Type(model.double.bits, True)
-                slots.append(
-                    Slot("", size, model.double.align if model.double and is_double else model.int.align)
-                )
+                slots.append(Slot("", size, alignment_of(type, model)))
                 place = Place(slots[-1])
             heapq.heappush(in_use[size], (web.stretches[-1][1], order, place))
         locations.update(dict.fromkeys(web.members, place))

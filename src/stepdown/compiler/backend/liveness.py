@@ -7,7 +7,7 @@ also names the value held, so that a copy and its original may share a register 
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from stepdown.compiler.backend.code import Code, CodeBlock, Register
 
@@ -23,7 +23,6 @@ class Liveness:
         self.copies: list[tuple[float, Register, Register]] = []
         self.length = _STRIDE * sum(len(code.lines) for block in blocks for code in block.codes) + 1
         self.calls = bytearray(self.length)
-        self._writes: Counter[Register] = Counter()
         live_out = self._live_out(blocks)
         end = self.length - 1
         for block in reversed(blocks):
@@ -42,8 +41,6 @@ class Liveness:
                     if register not in known and not register.name:
                         readers[register].append(block)
                 known.update(code.writes)
-                for register in code.writes:
-                    self._writes[register] += 1
         live_out: dict[CodeBlock, list[Register]] = {block: [] for block in blocks}
         for register, work in readers.items():
             seen = set()
@@ -60,16 +57,15 @@ class Liveness:
         """Goes backwards from the block's end, and gives its start."""
         ends = dict.fromkeys(live_out, position)
         weights, weight = self.weights, block.weight
+        values = _values_written(block)
         for code in reversed(block.codes):
             if code.is_call:
                 self.calls[position - 2] = 1
-            position -= _STRIDE * len(code.lines)
+            limit, position = position, position - _STRIDE * len(code.lines)
             for register, (first, last) in code.writes.items():
                 start = position + _STRIDE * first + 2
-                end = ends.pop(register, 0) or max(
-                    start + 1, position + min(_STRIDE * last + 1, _STRIDE * len(code.lines))
-                )
-                self._add(register, start, end, self._value_written(code, register))
+                end = ends.pop(register, 0) or max(start + 1, min(position + _STRIDE * last + 1, limit))
+                self._add(register, start, end, values.get((code, register), id(register)))
                 weights[register] += weight
             for register, line in code.reads.items():
                 ends.setdefault(register, position + _STRIDE * line + 1)
@@ -82,15 +78,25 @@ class Liveness:
                 self._add(register, position, end, id(register))
         return position
 
-    def _value_written(self, code: Code, register: Register) -> int:
-        if code.is_copy:
-            [source] = code.reads
-            if self._writes[source] == 1 and not source.name and not source.home:
-                return id(source)
-        return id(register)
-
     def _add(self, register: Register, start: int, end: int, value: int) -> None:
         stretches = self.stretches[register]
         if stretches and stretches[-1][0] <= end and stretches[-1][2] == value:
             end = stretches.pop()[1]
         stretches.append((start, end, value))
+
+
+def _values_written(block: CodeBlock) -> dict[tuple[Code, Register], int]:
+    """A value is named after its register, unless it is a copy or that name is in use by copies."""
+    values: dict[tuple[Code, Register], int] = {}
+    held: dict[Register, int] = {}
+    copied: set[Register] = set()
+    for code in block.codes:
+        if code.is_copy:
+            [destination], [source] = code.writes, code.reads
+            values[code, destination] = held[destination] = held.get(source, id(source))
+            copied.add(source)
+            continue
+        for register in code.writes:
+            if register in copied or register in held:
+                values[code, register] = held[register] = -len(values) - 1
+    return values

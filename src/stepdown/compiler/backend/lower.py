@@ -31,7 +31,7 @@ from stepdown.compiler.ir import (
     Type,
     integer,
 )
-from stepdown.compiler.memory import accessed_type, expand_block_move, size_of
+from stepdown.compiler.memory import accessed_type, move_pieces, pieces_of, size_of
 from stepdown.compiler.optimiser.dead import remove_dead_code
 
 
@@ -158,7 +158,9 @@ class Lowering(Builder):
 
     def _move_block(self, move: Instruction) -> None:
         assert isinstance(move.detail, Aggregate)
-        if not expand_block_move(self, move):
+        if (pieces := pieces_of(move.detail, {}, self.model)) is not None:
+            move_pieces(self, move, pieces)
+        else:
             size = integer(move.detail.size, self.pointer_type)
             if move.op is Op.COPY_MEMORY:
                 self.call_helper("memcpy", self.pointer_type, [*move.operands, size])

@@ -30,6 +30,7 @@ from stepdown.compiler.ir import (
     Temp,
     Type,
     integer,
+    opposite_order,
 )
 from stepdown.compiler.memory import private_fields, size_of
 
@@ -61,6 +62,12 @@ class Selector(Emitter):
         self._hoisted: dict[Block, list[Code]] = {block: [] for block in function.blocks}
         self._constants: dict[flow.Loop | None, dict[str, Fragment]] = {}
         self._loop: flow.Loop | None = None
+        self._calling_loops = {
+            loop
+            for block, innermost in self.graph.loop_of.items()
+            if any(each.op is Op.CALL for each in block.instructions)
+            for loop in innermost.outwards()
+        }
         self.frame = target.new_frame(self)
 
     def _leaf_variables(self) -> dict[Slot, Register]:
@@ -85,7 +92,7 @@ class Selector(Emitter):
         endings = {}
         for block, following in zip(blocks, [*blocks[1:], None], strict=True):
             self.codes = self.blocks[block].codes
-            self._loop, self._constants[None] = self.graph.loop_of.get(block), {}
+            self._loop, self._constants[None] = self._hoisting_loop(block), {}
             *body, terminator = block.instructions
             for instruction in body:
                 if instruction.op is not Op.PHI and instruction.result not in self._inner:
@@ -97,6 +104,15 @@ class Selector(Emitter):
             self._select_terminator(terminator, following)
         for block, ending in endings.items():
             self.blocks[block].codes[ending:ending] = self._hoisted[block]
+
+    def _hoisting_loop(self, block: Block) -> flow.Loop | None:
+        """A register that must last through calls is dear, so it is spent only on what always runs."""
+        loop = self.graph.loop_of.get(block)
+        if loop in self._calling_loops and not all(
+            self.graph.dominates(block, each) for each in loop.latches
+        ):
+            return None
+        return loop
 
     def _select_phis(self, block: Block) -> None:
         self.codes = self.blocks[block].codes
@@ -211,8 +227,9 @@ class Selector(Emitter):
         if node.op in COMPARISONS and not is_inverted:
             return node
         if node.op in OPPOSITE:
-            operands = node.children if node.op in (Op.EQ, Op.NE) else node.children[::-1]
-            return Node(OPPOSITE[node.op], node.type, operands, node.instruction)
+            return Node(
+                OPPOSITE[node.op], node.type, opposite_order(node.op, node.children), node.instruction
+            )
         return Node(Op.EQ if is_inverted else Op.NE, self.word_type, [node, leaf(integer(0, self.word_type))])
 
     def make_constant(self, template: str, holes: list[Fragment], type: Type) -> Fragment:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from stepdown.compiler import flow
 from stepdown.compiler.ir import Address, Block, Function, Instruction, Op, Operand, Slot, Temp
-from stepdown.compiler.optimiser.blocks import only_returns, return_from
+from stepdown.compiler.optimiser.blocks import return_from, soon_returns
 
 _NEED_FRAME = {Op.CALL, Op.VARARGS, Op.ALLOCATE, Op.SAVE_STACK, Op.RESTORE_STACK}
 
@@ -24,11 +24,11 @@ def framed_blocks(function: Function) -> list[Block]:
     leaks = [
         (block, each) for block in inside for each in dict.fromkeys(block.successors) if each not in inside
     ]
-    if start is function.blocks[0] or not all(only_returns(ending) for _, ending in leaks):
+    if start is function.blocks[0] or not all(soon_returns(ending) for _, ending in leaks):
         return function.blocks
     added: dict[Block, list[Block]] = {}
     for block, ending in leaks:
-        added.setdefault(block, []).append(own := return_from(block, ending))
+        added.setdefault(block, []).append(own := return_from(function, block, ending))
         flow.retarget(block.instructions[-1], ending, own)
         inside[own] = None
     function.blocks = [each for block in function.blocks for each in (block, *added.get(block, ()))]

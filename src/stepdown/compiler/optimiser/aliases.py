@@ -14,12 +14,14 @@ from stepdown.compiler import flow
 from stepdown.compiler.folding import Definitions
 from stepdown.compiler.ir import (
     Address,
+    Aggregate,
     Constant,
     Function,
     Instruction,
     Module,
     Op,
     Operand,
+    Signature,
     Slot,
     Type,
     zero,
@@ -108,6 +110,8 @@ class Memory:
                 ):
                     return None
                 found |= summary
+                if op is Op.LOAD and _passes_aggregate(each):
+                    found.update(Location(_owner(address, definitions)) for address in each.operands[1:])
             if len(found) > MAX_LOCATIONS:
                 return None
         return found
@@ -127,6 +131,13 @@ class Memory:
         contents = self._contents(address.base)
         value: Operand | None = contents.get(address.offset) if contents else zero(type)
         return value if value and value.type == type else None
+
+
+def _passes_aggregate(call: Instruction) -> bool:
+    """The call itself reads such an argument, whatever the callee does."""
+    return isinstance(call.detail, Signature) and any(
+        isinstance(each, Aggregate) for each in call.detail.parameters
+    )
 
 
 def _owner(address: Operand, definitions: Definitions, depth: int = MAX_TRACE) -> Slot | str | None:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from stepdown.compiler import flow
-from stepdown.compiler.ir import Block, Function, Op, Operand, Temp
+from stepdown.compiler.ir import PURE, Block, Function, Op, Operand, Temp
+
+MAX_COPIED = 2  # operations before a return
 
 
 def simplify_blocks(function: Function) -> bool:
@@ -68,21 +70,20 @@ def add_preheaders(function: Function) -> bool:
     return bool(graph.loop_of)
 
 
-def only_returns(block: Block) -> bool:
-    return block.instructions[len(block.phis)].op is Op.RETURN
+def soon_returns(block: Block) -> bool:
+    *work, last = block.instructions[len(block.phis) :][: MAX_COPIED + 1]
+    return last.op is Op.RETURN and all(each.op in PURE for each in work)
 
 
-def return_from(source: Block, ending: Block) -> Block:
-    """A new block that does for `source` what `ending`, which only returns, would have done."""
-    values: dict[Operand | None, Operand] = {phi.result: flow.arriving(phi, source) for phi in ending.phis}
-    block, last = Block(ending.hint), ending.instructions[-1]
-    block.instructions.append(last.copy(None, [values.get(each, each) for each in last.operands]))
-    return block
+def return_from(function: Function, source: Block, ending: Block) -> Block:
+    """A copy of `ending`, which soon returns, for `source` alone."""
+    values = {phi.result: flow.arriving(phi, source) for phi in ending.phis if phi.result}
+    return flow.copy_block(function, ending, values)
 
 
 def split_returns(function: Function) -> None:
     """Return at once, rather than jump to a block that does."""
     for block in reversed(flow.reverse_postorder(function.blocks[0])):
-        if block.instructions[-1].op is Op.JUMP and only_returns(block.successors[0]):
-            block.instructions[-1:] = return_from(block, block.successors[0]).instructions
+        if block.instructions[-1].op is Op.JUMP and soon_returns(block.successors[0]):
+            block.instructions[-1:] = return_from(function, block, block.successors[0]).instructions
     flow.prune(function)

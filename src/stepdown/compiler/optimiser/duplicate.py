@@ -103,25 +103,17 @@ def _pass_through_slots(function: Function, model: DataModel, blocks: dict[Block
 
 
 def _copy_for(source: Block, block: Block, function: Function) -> Block:
-    twin = Block(block.hint)
     values: dict[Temp, Operand] = {}
-
-    def renamed(operand: Operand) -> Operand:
-        return values.get(operand, operand) if isinstance(operand, Temp) else operand
-
-    for each in block.instructions:
-        if each.op is Op.PHI and each.result:
-            index = each.targets.index(source)
-            values[each.result] = each.operands.pop(index)
-            del each.targets[index]
-            continue
-        result = function.new_temp(each.result.type) if each.result else None
-        twin.instructions.append(each.copy(result, [renamed(operand) for operand in each.operands]))
-        if each.result and result:
-            values[each.result] = result
+    for phi in block.phis:
+        assert phi.result
+        index = phi.targets.index(source)
+        values[phi.result] = phi.operands.pop(index)
+        del phi.targets[index]
+    twin = flow.copy_block(function, block, values)
     for target in set(twin.successors):
         for phi in target.phis:
-            phi.operands.append(renamed(flow.arriving(phi, block)))
+            value = flow.arriving(phi, block)
+            phi.operands.append(values.get(value, value) if isinstance(value, Temp) else value)
             phi.targets.append(twin)
     flow.retarget(source.instructions[-1], block, twin)
     return twin

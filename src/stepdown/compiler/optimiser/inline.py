@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Callable
+from copy import copy
+from math import inf
 
 from stepdown.compiler import flow
 from stepdown.compiler.ir import (
@@ -25,7 +28,7 @@ from stepdown.compiler.optimiser.dead import mentioned_names
 
 # The most instructions that a callee may have: anywhere, where speed was asked for or a loop repeats
 # the call, and where this is the only call.
-SMALL, HOT, ONLY_CALL = 12, 60, 400
+SMALL, HOT, ONLY_CALL = 12, 60, 250
 MAX_CALLER = 3000
 MAX_FRAME = 256  # so that inlining adds little to the stack of a recursive caller
 SMALL_MEMORY_BITS = 24
@@ -63,6 +66,19 @@ class Inliner:
         is_self_contained = function.signature.named is None and Op.ALLOCATE not in ops
         if is_self_contained and sum(each.size for each in used_slots(function)) <= MAX_FRAME:
             self.sizes[function.name] = len(ops)
+
+    def unroll_recursion(self, function: Function) -> bool:
+        """Inline a small function in itself, once. That spares the calls that would return at once."""
+        if self.sizes.get(function.name, inf) > self.hot_limit // 2 or function.name not in mentioned_names(
+            function
+        ):
+            return False
+        self.functions[function.name] = snapshot = copy(function)
+        snapshot.blocks, snapshot.is_inline = _copy_blocks(function.blocks, lambda each: each), True
+        is_changed = self.inline_calls(function)
+        self.functions[function.name] = function
+        del self.sizes[function.name]
+        return is_changed
 
     def inline_calls(self, function: Function) -> bool:
         graph, blocks = flow.Graph(function), []
@@ -102,10 +118,8 @@ class Inliner:
         slots = {each: function.new_slot(each.size, each.align) for each in used_slots(callee)}
         for old, new in slots.items():
             new.is_volatile = old.is_volatile
-        temps = {
-            each.result: function.new_temp(each.result.type) for each in callee.instructions() if each.result
-        }
-        values: dict[Temp, Operand] = dict(temps)
+        results = [each.result for each in callee.instructions() if each.result]
+        values: dict[Temp, Operand] = {each: function.new_temp(each.type) for each in results}
         for parameter, argument in zip(callee.parameters, call.operands[1:], strict=True):
             if isinstance(parameter, Temp):
                 values[parameter] = argument
@@ -121,18 +135,24 @@ class Inliner:
                 return operand._replace(base=slots[operand.base])
             return values[operand] if isinstance(operand, Temp) else operand
 
-        copies, after = {each: Block(each.hint) for each in callee.blocks}, Block("after")
+        copies, after = _copy_blocks(callee.blocks, renamed), Block("after")
         outcome = Instruction(Op.PHI, call.result, [], call.span)
-        for old_block, copy in copies.items():
-            for each in old_block.instructions:
-                twin = each.copy(
-                    temps[each.result] if each.result else None, list(map(renamed, each.operands))
-                )
-                twin.targets = [copies[target] for target in each.targets]
-                if each.op is Op.RETURN and call.result:
-                    outcome.operands += twin.operands or [zero(call.result.type)]
-                    outcome.targets.append(copy)
-                copy.instructions.append(flow.jump(after, each) if each.op is Op.RETURN else twin)
-        block.instructions.append(flow.jump(copies[callee.blocks[0]], call))
+        for each in copies:
+            if (last := each.instructions[-1]).op is Op.RETURN:
+                each.instructions[-1] = flow.jump(after, last)
+                outcome.operands += last.operands or ([zero(call.result.type)] if call.result else [])
+                outcome.targets.append(each)
+        block.instructions.append(flow.jump(copies[0], call))
         after.instructions = [outcome] if call.result else []
-        return [*copies.values(), after]
+        return [*copies, after]
+
+
+def _copy_blocks(blocks: list[Block], renamed: Callable[[Operand], Operand]) -> list[Block]:
+    copies = {each: Block(each.hint) for each in blocks}
+    for block, twin in copies.items():
+        for each in block.instructions:
+            result = each.result and renamed(each.result)
+            assert result is None or isinstance(result, Temp)
+            twin.instructions.append(each.copy(result, [renamed(operand) for operand in each.operands]))
+            twin.instructions[-1].targets = [copies[target] for target in each.targets]
+    return list(copies.values())

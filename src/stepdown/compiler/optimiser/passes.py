@@ -20,7 +20,7 @@ from stepdown.compiler.optimiser.extensions import extend_early
 from stepdown.compiler.optimiser.induction import reduce_strength
 from stepdown.compiler.optimiser.inline import Inliner
 from stepdown.compiler.optimiser.invariants import hoist_invariants, keep_globals_in_slots
-from stepdown.compiler.optimiser.promote import promote_slots, split_block_moves
+from stepdown.compiler.optimiser.promote import promote_slots
 from stepdown.compiler.optimiser.recursion import remove_tail_recursion
 from stepdown.compiler.optimiser.shape import convert_branches, order_blocks, place_for_selection
 from stepdown.compiler.optimiser.simplify import simplify
@@ -42,13 +42,12 @@ def optimise(module: Module, traits: Traits, level: int, check: Callable[[Functi
     memory, inliner = Memory(module, model), Inliner(module, model)
 
     def tidy(function: Function) -> None:
-        split_block_moves(function, model)
         promote_slots(function, model)
         for _ in range(MAX_TIDY_ROUNDS):
             check(function)
             simplify(function, memory)
             remove_dead_code(function)
-            if not simplify_blocks(function):
+            if not simplify_blocks(function) | promote_slots(function, model):
                 break
 
     for function in inliner.callees_first():
@@ -66,6 +65,8 @@ def optimise(module: Module, traits: Traits, level: int, check: Callable[[Functi
             tidy(function)
         memory.summarise(function)
         inliner.offer(function)
+        if level > 1 and inliner.unroll_recursion(function):
+            tidy(function)
     remove_unused_definitions(module)
     for function in module.functions:
         if add_preheaders(function) and reduce_strength(function, model, traits.registers):
@@ -75,11 +76,13 @@ def optimise(module: Module, traits: Traits, level: int, check: Callable[[Functi
 
 
 def polish(function: Function, traits: Traits, memory: Memory) -> None:
+    extend_early(function, traits.model)
     simplify(function, memory, folds=False)
     remove_dead_code(function)
     simplify_blocks(function)
     if traits.has_select and convert_branches(function):
         simplify_blocks(function)
+        simplify(function, memory, folds=False)
     if add_preheaders(function):
         hoist_invariants(function, memory)
     split_returns(function)

@@ -10,28 +10,30 @@ from collections import defaultdict
 
 from stepdown.compiler import flow
 from stepdown.compiler.builder import Builder
-from stepdown.compiler.ir import Address, Block, Function, Instruction, Op, Operand, Temp, zero
-from stepdown.compiler.memory import accessed_type, expand_block_move, private_fields
+from stepdown.compiler.ir import (
+    Address,
+    Aggregate,
+    Block,
+    Function,
+    Instruction,
+    Op,
+    Operand,
+    Slot,
+    Temp,
+    Type,
+    zero,
+)
+from stepdown.compiler.memory import accessed_type, move_pieces, pieces_of, private_fields
 from stepdown.compiler.model import DataModel
 
-_BLOCK_MOVES = (Op.COPY_MEMORY, Op.ZERO_MEMORY)
+MAX_SPLIT_SIZE = 64
 
 
-def split_block_moves(function: Function, model: DataModel) -> None:
-    """A small structure that is copied word by word can be promoted word by word."""
+def promote_slots(function: Function, model: DataModel) -> bool:
     builder = Builder(function, model)
-    for block in function.blocks:
-        if any(each.op in _BLOCK_MOVES for each in block.instructions):
-            for instruction in builder.restart(block):
-                builder.span = instruction.span
-                if instruction.op not in _BLOCK_MOVES or not expand_block_move(builder, instruction):
-                    builder.append(instruction)
-
-
-def promote_slots(function: Function, model: DataModel) -> None:
-    pointer = Builder(function, model).pointer_type
+    _split_block_moves(builder)
     variables: set[Operand] = {
-        Address(slot, offset, pointer)
+        Address(slot, offset, builder.pointer_type)
         for slot, fields in private_fields(function, model).items()
         for offset in fields
         if slot not in function.parameters
@@ -39,6 +41,47 @@ def promote_slots(function: Function, model: DataModel) -> None:
     if variables:
         graph = flow.Graph(function)
         _rename(function, graph, variables, _place_phis(function, graph, variables))
+    return bool(variables)
+
+
+def _split_block_moves(builder: Builder) -> None:
+    """A small structure that is copied member by member can be promoted member by member.
+
+    The IR does not list members, so they are learnt from the loads and stores at either end.
+    """
+    function = builder.function
+    moves = [each for each in function.instructions() if each.op in (Op.COPY_MEMORY, Op.ZERO_MEMORY)]
+    members: dict[Slot, dict[int, Type]] = defaultdict(dict)
+    for each in function.instructions() if moves else ():
+        match each.op, each.operands:
+            case Op.LOAD | Op.STORE, [Address(Slot() as slot, offset), *_]:
+                members[slot].setdefault(offset, accessed_type(each))
+    plans: dict[Instruction, dict[int, Type]] = {}
+    for move in [*moves, *reversed(moves)]:
+        assert isinstance(move.detail, Aggregate)
+        ends = [
+            (members[each.base], each.offset)
+            for each in move.operands
+            if isinstance(each, Address) and isinstance(each.base, Slot)
+        ]
+        size = move.detail.size if move.detail.size <= MAX_SPLIT_SIZE else 0
+        known = {
+            offset: types[start + offset]
+            for types, start in ends
+            for offset in range(size)
+            if start + offset in types
+        }
+        if known and (pieces := pieces_of(move.detail, known, builder.model)):
+            plans[move] = pieces
+            for types, start in ends:
+                types.update((start + offset, type) for offset, type in known.items())
+    for block in function.blocks if plans else ():
+        for instruction in builder.restart(block):
+            builder.span = instruction.span
+            if instruction in plans:
+                move_pieces(builder, instruction, plans[instruction])
+            else:
+                builder.append(instruction)
 
 
 def _frontiers(graph: flow.Graph) -> dict[Block, list[Block]]:

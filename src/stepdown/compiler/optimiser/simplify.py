@@ -24,6 +24,7 @@ from stepdown.compiler.ir import (
     Operand,
     Temp,
     Type,
+    opposite_order,
 )
 from stepdown.compiler.optimiser.aliases import MAX_LOCATIONS, Location, Memory
 
@@ -81,8 +82,10 @@ class _Simplifier(Builder):
             holds = branch.targets[0] is self.block
             self.decided[branch.operands[0]] = holds, self.block
             if (test := self.definitions.get(branch.operands[0])) and test.op in OPPOSITE:
-                operands = test.operands if test.op in (Op.EQ, Op.NE) else test.operands[::-1]
-                self.decided[OPPOSITE[test.op], *operands] = not holds, self.block
+                self.decided[OPPOSITE[test.op], *opposite_order(test.op, test.operands)] = (
+                    not holds,
+                    self.block,
+                )
 
     def _visit(self, instruction: Instruction, sources: list[Block]) -> None:
         self.span = instruction.span

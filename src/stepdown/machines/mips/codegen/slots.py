@@ -78,6 +78,10 @@ class Item:
     def depends_on(self, other: Item) -> bool:
         return not (other.writes.isdisjoint(self.reads | self.writes) and other.reads.isdisjoint(self.writes))
 
+    def is_repeated_by(self, other: Item) -> bool:
+        is_same = self.line[:2] == other.line[:2]
+        return is_same and "order" not in self.writes and self.writes.isdisjoint(self.reads)
+
     def follow_with(self, item: Item) -> None:
         item.previous, item.next = self, self.next
         self.next.previous = self.next = item
@@ -94,6 +98,8 @@ def fill_delay_slots(lines: list[Line], table_entries: set[str], new_labels: Ite
     for item in transfers:
         item.slot = _take_from_before(item)
     for item in transfers:
+        if item.slot and item.line.operation in OPPOSITE_BRANCH and item.slot.is_repeated_by(item.next):
+            item.next.unlink()
         item.slot = item.slot or code.take_from_after(item)
     return code.lines(table_entries)
 
@@ -135,6 +141,9 @@ class _Code:
         first = label
         while first.line.label and first is not self.end:
             first = first.next
+        if transfer.line.operation in JUMPS and first.line.operation == "jr":
+            transfer.line, transfer.reads = first.line, first.reads
+            return first.slot
         if transfer.line.operation in JUMPS:
             return self._take_from_target(transfer, first) if first.is_movable else None
         if self._is_harmless(first, transfer.next):
