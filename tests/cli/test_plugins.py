@@ -1,4 +1,4 @@
-"""A plug-in changes its process for good, so each of these starts its own. docs/plugins.md runs the examples."""
+"""A plug-in changes its process for good, so each test starts its own. The manual runs the examples."""
 
 import subprocess
 import sys

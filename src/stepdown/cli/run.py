@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import argparse
 import time
+from functools import partial
 
 import stepdown
 from stepdown.cli import options, report
 from stepdown.cli.console import console, drive
 from stepdown.cli.outputs import check_outputs, write_outputs
-from stepdown.cli.parser import Parser, number, positive, size
+from stepdown.cli.parser import Parser, checked, number, positive, size
 from stepdown.engine.host import FILE_LIMIT
 from stepdown.engine.memory import DEFAULT_LIMIT
 from stepdown.engine.tiering import POLICIES
@@ -34,6 +35,8 @@ def main(arguments: list[str]) -> int:
     split = arguments.index("--") if "--" in arguments else len(arguments)
     asked = _parser().parse(arguments[:split])
     settings = options.settings_from(asked, asked.files)._replace(arguments=tuple(arguments[split + 1 :]))
+    if "pages" in asked.trace:
+        settings = settings._replace(demand_paging=True)
     built = stepdown.build(asked.files, settings)
     report.diagnostics(built.diagnostics)
     inputs = [*built.files, *settings.read_from, *settings.devices.values()]
@@ -66,7 +69,16 @@ def _execute(built: stepdown.Build, asked: argparse.Namespace) -> stepdown.Resul
         seed=asked.seed,
     ) as host:
         process = built.program.start(host, engine=asked.engine, memory_limit=asked.max_memory)
+        if asked.trace:
+            from stepdown.toolchain.trace import trace
+
+            trace(built, process, asked.trace, partial(_say_in_turn, host))
         return drive(process, asked.max_steps, asked.speed)
+
+
+def _say_in_turn(host: stepdown.Host, line: str) -> None:
+    host.flush()
+    report.remark(line)
 
 
 def _report_statistics(built: stepdown.Build, result: stepdown.Result, seconds: float) -> None:
@@ -77,6 +89,16 @@ def _report_statistics(built: stepdown.Build, result: stepdown.Result, seconds: 
         "seconds": round(seconds, 3),
     }
     report.remark("\n".join(f"{name}: {value}" for name, value in facts.items()), **facts)
+
+
+@checked
+def _topics(text: str) -> list[str]:
+    from stepdown.toolchain.trace import TOPICS
+
+    for topic in text.split(","):
+        if topic not in TOPICS:
+            raise ValueError(f"`{topic}` is not one of {', '.join(TOPICS)}")
+    return text.split(",")
 
 
 def _screen(text: str) -> tuple[str | None, str]:
@@ -97,6 +119,14 @@ def _parser() -> Parser:
     )
     add("--speed", type=positive, metavar="N", help="run no more than N instructions a second")
     add("--seed", type=number, metavar="N", help="make the program's random numbers repeatable")
+    add(
+        "--trace",
+        type=_topics,
+        action="extend",
+        default=[],
+        metavar="TOPIC,...",
+        help="tell each step of: link, load, pages, bind",
+    )
     add("--stats", action="store_true", help="afterwards, say how many instructions ran")
     add(
         "--screen",

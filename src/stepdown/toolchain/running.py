@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import IntEnum
+from os import PathLike
 from typing import NamedTuple
 
 from stepdown.engine.describe import where
@@ -88,9 +89,12 @@ def run(
 
     Unless given a `host`, the guest reads `stdin`, its output is kept, and its files are in memory.
     """
-    if isinstance(program, Source | Binary | str) or not isinstance(program, Sequence):
-        program = [program]
-    built = program if isinstance(program, Build) else build(program, settings)
+    if isinstance(program, Build):
+        built = program
+    else:
+        built = build(
+            [program] if isinstance(program, Source | Binary | str | PathLike) else program, settings
+        )
     host = host or Host(stdin.encode() if isinstance(stdin, str) else stdin)
     process = built.program.start(host, engine=engine, memory_limit=memory_limit)
     try:
