@@ -1,0 +1,226 @@
+"""Match an initialiser to the parts of an object (C99 6.7.8).
+
+Inner braces are optional, and a designator may point anywhere, so one brace-enclosed list is read
+with a path of cursors from the list's own object down to the part that comes next:
+
+    struct { int a[2], b; } s = { 1, 2, .a[0] = 3 };      the path at `2` is  s -> a -> [1]
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from pycparser import c_ast
+
+from stepdown.compiler.frontend import tree
+from stepdown.compiler.frontend.context import Context, quoted, wrong
+from stepdown.compiler.frontend.conversions import as_if_assigned, integer_constant
+from stepdown.compiler.frontend.declarators import require_room, require_size
+from stepdown.compiler.frontend.operators import member_path
+from stepdown.compiler.frontend.tree import Expression, Item, Symbol
+from stepdown.compiler.frontend.types import (
+    CHAR_RANK,
+    Array,
+    Bool,
+    CType,
+    Float,
+    Integer,
+    Member,
+    Record,
+    size_variable,
+)
+
+
+class _Part(NamedTuple):
+    type: CType
+    offset: int
+    bit_field: Member | None = None
+
+
+class _Cursor:
+    def __init__(self, type: Array | Record, offset: int) -> None:
+        self.type = type
+        self.offset = offset
+        self.index = 0
+
+    @property
+    def is_done(self) -> bool:
+        limit = self.type.length if isinstance(self.type, Array) else len(self.type.members)
+        return limit is not None and self.index >= limit
+
+    @property
+    def part(self) -> _Part:
+        if isinstance(self.type, Array):
+            return _Part(self.type.element, self.offset + self.index * self.type.element.size)
+        member = self.type.members[self.index]
+        return _Part(member.type, self.offset + member.offset, member if member.bit_width else None)
+
+    def advance(self) -> None:
+        type = self.type
+        self.index = len(type.members) if isinstance(type, Record) and type.is_union else self.index + 1
+
+
+def initialize(cx: Context, symbol: Symbol, node: c_ast.Node) -> list[Item]:
+    """The items for `symbol`, whose type this completes if it is an array of no length."""
+    type, role = symbol.type, f"`{symbol.name}`" if symbol.name else "this literal"
+    if size_variable(type):
+        raise wrong("bad-initializer", "a variable-length array cannot have an initialiser", node.coord)
+    if not isinstance(type, Array):
+        require_size(cx, type, role, symbol.span)
+    reader = _Reader(cx, role if not isinstance(type, Array | Record) else f"this part of {role}")
+    outer, cx.is_static_initializer = cx.is_static_initializer, bool(symbol.label)
+    try:
+        length = reader.read(_Part(type, 0), node)
+    finally:
+        cx.is_static_initializer = outer
+    if isinstance(type, Array) and type.length is None:
+        symbol.type = Array(type.element, length)
+        require_room(cx, symbol.type.size, symbol.span)
+    items = [item for _, item in sorted(entry for part in reader.items.values() for entry in part.values())]
+    return [part for item in items for part in _constant_items(item)] if symbol.label else items
+
+
+def _constant_items(item: Item) -> list[Item]:
+    match item.value:
+        case tree.Number():
+            return [item]
+        case tree.Name(symbol=symbol) if symbol.text:
+            return [item]
+        case tree.Name(symbol=Symbol(name="", initial=list(literal))):
+            return [each._replace(offset=item.offset + each.offset) for each in literal]
+    base = tree.constant_address(item.value)
+    if not base or not base[0] or not base[0].label or item.bit_field or isinstance(item.type, Float | Bool):
+        message = f"a static variable starts with a constant, and {quoted(item.value)} is not one"
+        raise wrong("not-constant", message, item.value.span, "assign the value inside a function")
+    return [item]
+
+
+class _Reader:
+    def __init__(self, cx: Context, role: str) -> None:
+        self._cx = cx
+        self._role = role
+        self._count = 0
+        self._end = 0
+        self._union_members: dict[tuple[int, CType], int] = {}
+        self.items: dict[int, dict[int, tuple[int, Item]]] = {}  # by offset and bit, each with its number
+
+    def read(self, part: _Part, node: c_ast.Node) -> int:
+        """Returns how many elements it covers, for an array."""
+        if not isinstance(node, c_ast.InitList):
+            expression = self._cx.expression(node)
+            if isinstance(part.type, Array) and not _is_whole(part.type, expression):
+                raise wrong("bad-initializer", f"an initialiser for `{part.type}` goes in braces", node.coord)
+            return self._set(part, expression)
+        self._clear(part.offset, 0 if part.bit_field else part.type.size)
+        nodes = node.exprs
+        if isinstance(part.type, Array | Record):
+            is_text = len(nodes) == 1 and isinstance(nodes[0], c_ast.Constant) and nodes[0].type == "string"
+            if is_text and isinstance(part.type, Array) and isinstance(part.type.element, Integer):
+                return self.read(part, nodes[0])
+            return self._read_list(_Cursor(part.type, part.offset), nodes)
+        if len(nodes) != 1 or isinstance(nodes[0], c_ast.NamedInitializer):
+            raise wrong("bad-initializer", f"`{part.type}` takes one value", node.coord)
+        return self.read(part, nodes[0])
+
+    def _read_list(self, root: _Cursor, nodes: list[c_ast.Node]) -> int:
+        path, length = [root], 0
+        for node in nodes:
+            if isinstance(node, c_ast.NamedInitializer):
+                path, node = self._designate(root, node.name), node.expr
+            while len(path) > 1 and path[-1].is_done:
+                path.pop()
+                path[-1].advance()
+            if path[-1].is_done:
+                raise wrong(
+                    "bad-initializer", f"there are more values than `{root.type}` has room for", node.coord
+                )
+            length = max(length, root.index + 1)
+            for cursor in path:
+                self._enter(cursor, node)
+            if isinstance(node, c_ast.InitList):
+                self.read(path[-1].part, node)
+            else:
+                self._read_without_braces(path, node)
+            path[-1].advance()
+        return length
+
+    def _read_without_braces(self, path: list[_Cursor], node: c_ast.Node) -> None:
+        expression, part = self._cx.expression(node), path[-1].part
+        while isinstance(part.type, Array | Record) and not _is_whole(part.type, expression):
+            path.append(_Cursor(part.type, part.offset))
+            if path[-1].is_done:
+                raise wrong("bad-initializer", f"`{part.type}` has no room for a value", node.coord)
+            self._enter(path[-1], node)
+            part = path[-1].part
+        self._set(part, expression)
+
+    def _designate(self, root: _Cursor, designators: list[c_ast.Node]) -> list[_Cursor]:
+        path: list[_Cursor] = []
+        for designator in designators:
+            type = path[-1].part.type if path else root.type
+            if isinstance(designator, c_ast.ID) and isinstance(type, Record):
+                indexes = member_path(type, designator.name, designator.coord)
+            elif isinstance(designator, c_ast.ArrayDesignator) and isinstance(type, Array):
+                indexes = (integer_constant(self._cx, self._cx.expression(designator.expr), "an index here"),)
+            else:
+                raise wrong("bad-initializer", f"`{type}` has no such part", designator.coord)
+            for index in indexes:
+                part = path[-1].part if path else _Part(root.type, root.offset)
+                assert isinstance(part.type, Array | Record)
+                path.append(_Cursor(part.type, part.offset) if path else root)
+                path[-1].index = index
+                if index < 0 or path[-1].is_done:
+                    raise wrong("bad-initializer", f"`{type}` has no element {index}", designator.coord)
+        return path
+
+    def _enter(self, cursor: _Cursor, node: c_ast.Node) -> None:
+        """A union holds only the member that was given last."""
+        if not isinstance(cursor.type, Record):
+            return
+        if not cursor.part.type.is_complete:
+            raise wrong(
+                "bad-initializer", "a member array of no length cannot have an initialiser", node.coord
+            )
+        key = cursor.offset, cursor.type.bare
+        if cursor.type.is_union and self._union_members.setdefault(key, cursor.index) != cursor.index:
+            self._union_members[key] = cursor.index
+            self._clear(cursor.offset, cursor.type.size)
+
+    def _clear(self, offset: int, size: int) -> None:
+        covered = range(offset, min(offset + size, self._end))
+        for each in covered if len(covered) < len(self.items) else [at for at in self.items if at in covered]:
+            self.items.pop(each, None)
+
+    def _set(self, part: _Part, expression: Expression) -> int:
+        type, length = part.type, 0
+        if isinstance(type, Array | Record):
+            self._clear(part.offset, type.size)
+        if isinstance(type, Array):
+            assert isinstance(expression.type, Array) and expression.type.length
+            length = expression.type.length
+            if type.length is not None and length - 1 > type.length:
+                raise wrong(
+                    "bad-initializer", f"{length - 1} characters do not fit in `{type}`", expression.span
+                )
+            type = Array(type.element, length if type.length is None else min(length, type.length))
+        else:
+            expression = as_if_assigned(self._cx, expression, type, self._role)
+        self._count += 1
+        self._end = max(self._end, part.offset + type.size)
+        # A whole aggregate and a later part of it may share an offset, as may bit-fields.
+        slot = part.bit_field.bit_offset if part.bit_field else -type.size
+        item = Item(part.offset, type, expression, part.bit_field)
+        self.items.setdefault(part.offset, {})[slot] = self._count, item
+        return length
+
+
+def _is_whole(type: Array | Record, expression: Expression) -> bool:
+    """Whether one expression initialises all of an aggregate, rather than its first part."""
+    given = expression.type
+    if isinstance(type, Record):
+        return given.bare is type.bare
+    if not (isinstance(expression, tree.Name) and expression.symbol.text and isinstance(given, Array)):
+        return False
+    wanted = type.element
+    is_narrow = isinstance(wanted, Integer) and wanted.rank == CHAR_RANK and given.element.name == "char"
+    return is_narrow or wanted.bare is given.element.bare

@@ -1,0 +1,63 @@
+"""A folder of things that stepdown built for itself. Losing it, or being unable to write it, only costs time.
+
+An entry counts only if its checksum holds and this user wrote it, so nobody can plant code in a
+shared folder.
+"""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from hashlib import sha256
+
+from stepdown.source.diagnostics import BuildError
+from stepdown.source.files import read_file
+
+_DIGEST_BYTES = sha256().digest_size
+
+
+def folder() -> str:
+    if chosen := os.environ.get("STEPDOWN_CACHE"):
+        return chosen
+    base = os.environ.get("LOCALAPPDATA" if os.name == "nt" else "XDG_CACHE_HOME")
+    return os.path.join(base or os.path.expanduser(os.path.join("~", ".cache")), "stepdown")
+
+
+def load(key: str) -> bytes | None:
+    path = _path(key)
+    with suppress(OSError, BuildError):
+        status = os.lstat(path)
+        if os.path.isfile(path) and (
+            os.name == "nt" or (status.st_uid == _user() and not status.st_mode & 0o022)
+        ):
+            entry = read_file(path)
+            digest, data = entry[:_DIGEST_BYTES], entry[_DIGEST_BYTES:]
+            return data if digest == _digest(key, data) else None
+    return None
+
+
+def store(key: str, data: bytes) -> None:
+    """Renaming a finished file into place follows no link, and shows no other run half an entry."""
+    path = _path(key)
+    draft = f"{path}.{os.urandom(8).hex()}"
+    with suppress(OSError):
+        os.makedirs(folder(), exist_ok=True)
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o644)) as file:
+                file.write(_digest(key, data) + data)
+            os.replace(draft, path)
+        except OSError:
+            os.unlink(draft)
+
+
+def _user() -> int:
+    """On Windows the folder itself is private."""
+    return os.getuid() if os.name != "nt" else 0
+
+
+def _path(key: str) -> str:
+    return os.path.join(folder(), sha256(f"{_user()} {key}".encode()).hexdigest()[:32])
+
+
+def _digest(key: str, data: bytes) -> bytes:
+    return sha256(key.encode() + data).digest()
