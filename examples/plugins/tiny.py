@@ -36,7 +36,7 @@ def sub(cpu, address):
 
 @instruction("jnz {address}", "00000011 address:8")
 def jnz(cpu, address):
-    cpu.jump(address, when=cpu[A] != 0)
+    cpu.jump(address, when=cpu[A].ne(0))
 
 
 @instruction("print", "00000100 00000000")

@@ -59,6 +59,9 @@ def run(tmp_path):
         (LOOP, ["--max-steps", "-1"], 2, "not between"),
         (LOOP, ["--speed", "0"], 2, "not between"),
         (LOOP, ["--device", "G1=x"], 2, "not a device number"),
+        (LOOP, ["--device", "F1=a.txt", "--device", "5=./a.txt"], 65, "devices F1 and 05 are both"),
+        (LOOP, ["--set", "bitmap-width=wide"], 65, "not a whole number"),
+        (LOOP, ["--trace", "link,lod"], 2, "`lod` is not one of"),
         (LOOP, ["--set", "x"], 2, "NAME=VALUE"),
         (LOOP, ["--set", "colour=red"], 65, "no option `colour`"),
         (LOOP, ["-m", "mipss"], 65, "did you mean `mips`?"),
@@ -127,6 +130,21 @@ def test_another_folder_must_be_granted(tmp_path):
 def test_a_screen_is_never_saved_over_a_source(run, tmp_path):
     assert "output-is-input" in run(LOOP, "--screen", "p.s").err
     assert (tmp_path / "p.s").read_text() == LOOP
+
+
+def test_the_project_file_sets_up_a_screen(run, tmp_path):
+    (tmp_path / "stepdown.toml").write_text('version = 1\nmachine = "mips"\n[options]\nbitmap-width = 4\n')
+    paint = "main: li $t0, 0x10010000\nli $t1, 0x123456\nsw $t1, 20($t0)\n" + EXIT
+    assert run(paint, "--set", "bitmap-height=2", "--screen", "s.png").status == 0
+    with Image.open(tmp_path / "s.png") as image:
+        assert (image.size, image.getpixel((1, 1))) == ((4, 2), (0x12, 0x34, 0x56))
+
+
+def test_a_dialect_settles_which_sic_is_meant():
+    assert (
+        "machine: sicxe"
+        in cli("run", ROOT / "examples/sic/hello.asm", "--dialect", "sictools", "--stats").err
+    )
 
 
 def test_a_picture_is_saved_at_its_scale(tmp_path):

@@ -30,6 +30,7 @@ TABLES = {
     "listing": "write each line beside its address and code",
     "symbols": "write the symbol table that pass 1 makes",
     "cross_reference": "write where each symbol is defined and used",
+    "intermediate": "write the file that SIC's pass 1 hands to pass 2",
     "expansion": "write the SIC macro processor's output",
 }
 
@@ -75,8 +76,7 @@ def _table(kind: str, machine: Machine, modules: list[ObjectFile], settings: Set
     if (own := machine.report(kind, modules, settings)) is not None:
         return own
     if kind not in VIEWS:
-        help = "the listing shows what each macro became"
-        raise BuildError(error("no-such-table", f"{machine.title} has no separate {kind}", help=help))
+        raise BuildError(error("no-such-table", f"{machine.title} has no {kind} file", help="try --listing"))
     return VIEWS[kind](modules, machine.architecture)
 
 

@@ -28,6 +28,15 @@ def check_outputs(outputs: Iterable[str], inputs: Iterable[str]) -> None:
         taken[_identity(path)] = f"the other output, {path}"
 
 
+def check_devices(devices: Mapping[int, str]) -> None:
+    """Writing to one of two devices that share a file would destroy what the other has yet to read."""
+    numbers: dict[object, int] = {}
+    for number, path in devices.items():
+        if not is_stream(path) and (first := numbers.setdefault(_identity(path), number)) != number:
+            message = f"devices {first:02X} and {number:02X} are both the file {path}"
+            raise BuildError(error("shared-device-file", message, help="give each its own file"))
+
+
 def write_outputs(files: Mapping[str, bytes], inputs: Iterable[str], *, executable: bool = False) -> None:
     """Write all the files, unless one would overwrite an input. `-` is standard output."""
     check_outputs(files, inputs)

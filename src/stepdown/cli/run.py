@@ -9,7 +9,7 @@ from functools import partial
 import stepdown
 from stepdown.cli import options, report
 from stepdown.cli.console import console, drive
-from stepdown.cli.outputs import check_outputs, write_outputs
+from stepdown.cli.outputs import check_devices, check_outputs, write_outputs
 from stepdown.cli.parser import Parser, checked, number, positive, size
 from stepdown.engine.host import FILE_LIMIT
 from stepdown.engine.memory import DEFAULT_LIMIT
@@ -40,6 +40,7 @@ def main(arguments: list[str]) -> int:
     built = stepdown.build(asked.files, settings)
     report.diagnostics(built.diagnostics)
     inputs = [*built.files, *settings.read_from, *settings.devices.values()]
+    check_devices(settings.devices)
     check_outputs([path for _, path in asked.screen], inputs)
 
     started = time.perf_counter()
