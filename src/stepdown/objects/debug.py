@@ -72,3 +72,4 @@ class DebugInfo(NamedTuple):
     types: tuple[DebugType, ...]
     variables: tuple[Variable, ...]
     procedures: tuple[Procedure, ...]
+    variadic_types: tuple[str, ...] = ()  # what its calls pass through `...`; printf links without the rest
