@@ -18,7 +18,9 @@ from stepdown.isa.operands import Immediate
 STEPPER = Policy(block_visits=NEVER, first_work=NEVER)
 BLOCKS = Policy(block_visits=0, first_work=NEVER)
 QUICK = Policy(block_visits=0, first_work=300, later_work=300, warm_runs=0, hot_runs=NEVER)
-OPTIMISED = Policy(block_visits=0, first_work=300, later_work=300, warm_runs=0, hot_runs=10, is_eager=True)
+OPTIMISED = Policy(
+    block_visits=0, first_work=300, later_work=300, warm_runs=0, hot_runs=10, short_slice=1024, is_eager=True
+)
 
 CODE_UNITS, DATA_UNITS = 400, 256
 

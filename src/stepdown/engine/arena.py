@@ -17,6 +17,7 @@ from typing import Final, NamedTuple, Protocol, cast, overload
 from stepdown.isa.architecture import Architecture
 
 SLACK = 4096  # an access at the last address may run over the end
+MAX_ALIGN = 8  # native code looks up unaligned addresses beyond the real flags
 CONTROL_BYTES = 8192
 OUTPUT_BYTES = 1 << 18
 
@@ -35,7 +36,8 @@ class Plan(NamedTuple):
 
     @staticmethod
     def of(architecture: Architecture) -> Plan:
-        flags = max(1 << (architecture.address_bits - architecture.page_bits), SLACK) + SLACK
+        pages = 1 << (architecture.address_bits - architecture.page_bits)
+        flags = max(pages * (MAX_ALIGN if architecture.page_bits else 1), SLACK) + SLACK
         output = -CONTROL_BYTES - OUTPUT_BYTES
         return Plan(
             output - flags,

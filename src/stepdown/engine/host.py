@@ -177,11 +177,11 @@ class Host:
         """Wait until there is a byte to read or the input has ended, and say which."""
         return self.position < len(self.input) or self._receive(keys=keys, wait=True)
 
-    def key_ready(self) -> bool:
+    def key_ready(self, *, keys: bool = True) -> bool:
         """Whether a key is waiting. Piped input is never late, so a run does not depend on its timing."""
         if not self.is_interactive:
-            return self.has_input(keys=True)
-        return self.recorded(lambda: self.position < len(self.input) or self._receive(keys=True, wait=False))
+            return self.has_input(keys=keys)
+        return self.recorded(lambda: self.position < len(self.input) or self._receive(keys=keys, wait=False))
 
     @property
     def input_has_ended(self) -> bool:

@@ -10,7 +10,7 @@ from stepdown.engine.stops import Fault
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
-    from stepdown.objects.space import Libraries
+    from stepdown.objects.dynamic import Libraries
 
 
 class Picture(NamedTuple):

@@ -21,11 +21,14 @@ class Policy(NamedTuple):
     later_work: int = 20_000  # and between later rounds of quick compilation
     warm_runs: int = 50  # runs of a Python block before it may be compiled
     hot_runs: int = 10_000  # runs per instruction in quick code before a region is optimised
+    short_slice: int = 1 << 19  # instructions between looks at the counters, while code is warming up
     is_eager: bool = False  # compile code on sight, and wait for the optimiser
 
 
 POLICIES = {
     "auto": Policy(),
     "python": Policy(first_work=NEVER),
-    "native": Policy(block_visits=0, first_work=0, later_work=0, warm_runs=0, hot_runs=300, is_eager=True),
+    "native": Policy(
+        block_visits=0, first_work=0, later_work=0, warm_runs=0, hot_runs=300, short_slice=2048, is_eager=True
+    ),
 }

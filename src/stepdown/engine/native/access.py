@@ -2,7 +2,9 @@
 
 Accesses in one run that differ only by a constant, such as the saves in a prologue, share a single
 check, made before the first of them. A load in optimised code is compared with the window of
-ordinary memory, which needs no look-up; all else tests the page flags.
+ordinary memory, which needs no look-up; all else tests the page flags. Alignment costs no branch
+of its own: the address is first rotated right, so a stray low bit makes it huge, which is outside
+the window and indexes flags that are never set.
 """
 
 from __future__ import annotations
@@ -17,6 +19,8 @@ from stepdown.engine.native.text import Pen
 from stepdown.isa import operations as op
 from stepdown.isa.effects import Load
 from stepdown.isa.values import Value
+
+MAX_DISPLACEMENT = 1 << 16
 
 
 class Group:
@@ -44,6 +48,14 @@ class Group:
         return True
 
 
+def displaced(value: Value) -> tuple[Value, int]:
+    """The value as another one plus a signed constant."""
+    if value.operation is op.ADD and (step := value.operands[1].known) is not None:
+        base, distance = displaced(value.operands[0])
+        return base, distance + step - (step >> (value.width - 1) << value.width)
+    return value, 0
+
+
 def plan_groups(run: Run, target: abi.Target) -> Iterator[tuple[Group, int]]:
     """For each load and store of the run in turn, its group and its offset."""
     architecture = target.architecture
@@ -53,12 +65,11 @@ def plan_groups(run: Run, target: abi.Target) -> Iterator[tuple[Group, int]]:
     planned = []
 
     def split(value: Value) -> tuple[object, int]:
-        if value.operation is op.REGISTER:
-            return held.get(value.number, (value.number, 0))
-        if value.operation is op.ADD and (step := value.operands[1].known) is not None:
-            root, offset = split(value.operands[0])
-            return root, offset + step - (step >> (value.width - 1) << value.width)
-        return (None, value.number) if value.operation is op.CONSTANT else (value, 0)
+        base, distance = displaced(value)
+        if base.operation is op.REGISTER:
+            root, offset = held.get(base.number, (base.number, 0))
+            return root, offset + distance
+        return (None, base.number) if base.operation is op.CONSTANT else (base, distance)
 
     for unit in run.units:
         effects = unit.effects
@@ -87,68 +98,67 @@ class Accessor:
         self.bits = target.architecture.address_bits
         self.unit = target.architecture.unit_bytes
 
-    def reach(self, address: str, group: Group, offset: int) -> str:
+    def reach(self, address: Value, group: Group, offset: int, name: Callable[[Value], str]) -> str:
         """A host pointer for the access, after its group's check."""
-        pen = self.pen
         if group.origin is None:
-            if address.isdigit():
-                first = wide = str((int(address) + group.low - offset) % (1 << self.bits))
-            else:
-                first = (
-                    pen.let(f"add i{self.bits} {address}, {group.low - offset}")
-                    if group.low != offset
-                    else address
-                )
-                wide = pen.resize(first, self.bits, 64)
-            self._check(first, wide, group)
-            group.origin = pen.let(f"getelementptr i{8 * self.unit}, ptr %base, i64 {wide}")
-        return pen.offset(group.origin, (offset - group.low) * self.unit)
-
-    def _check(self, first: str, wide: str, group: Group) -> None:
-        pen, size, kind = self.pen, group.high - group.low, f"i{self.bits}"
-        start, end = self.window
-        start += -start % group.align
-        is_known = first.isdigit()
-        if is_known and int(first) % group.align:
-            self.give_up("true", abi.CAREFUL)
-        if group.bit == READ and end - start >= size:
-            if not is_known:
-                # Rotating an unaligned address makes it huge, so one comparison tests both.
-                shift = group.align.bit_length() - 1
-                inside = pen.let(f"sub {kind} {first}, {start}")
-                if shift:
-                    inside = pen.let(
-                        f"call {kind} @llvm.fshr.{kind}({kind} {inside}, {kind} {inside}, {kind} {shift})"
-                    )
-                self.give_up(
-                    pen.let(f"icmp ugt {kind} {inside}, {(end - start - size) >> shift}"), abi.OUTSIDE_WINDOW
-                )
-                return
-            if start <= int(first) <= end - size:
-                return
-        refused = self._lacks_flag(wide, size, group)
-        if group.align > 1 and not is_known:
-            unaligned = pen.let(f"icmp ne {kind} {pen.let(f'and {kind} {first}, {group.align - 1}')}, 0")
-            refused = pen.let(f"or i1 {refused}, {unaligned}")
-        self.give_up(refused, abi.CAREFUL)
-
-    def _lacks_flag(self, wide: str, size: int, group: Group) -> str:
-        pen, page_bits = self.pen, self.target.architecture.page_bits
-
-        def flags(address: str, width: int) -> str:
-            page = pen.let(f"lshr i64 {address}, {page_bits}") if page_bits else address
-            return pen.let(
-                f"load i{width}, ptr {pen.offset(pen.offset('%base', page), self.target.plan.flags)}, align 1"
+            base, distance = displaced(address)
+            distance += group.low - offset
+            wide = self._through_window(base, distance, group, name) or self._through_flags(
+                base + distance, group, name
             )
+            group.origin = self.pen.let(f"getelementptr i{8 * self.unit}, ptr %base, i64 {wide}")
+        return self.pen.offset(group.origin, (offset - group.low) * self.unit)
 
-        if page_bits or size == 1:
-            found = flags(wide, 8)
+    def _through_window(
+        self, base: Value, distance: int, group: Group, name: Callable[[Value], str]
+    ) -> str | None:
+        pen, (start, end), kind = self.pen, self.window, f"i{self.bits}"
+        start, last = start + -start % group.align, end - (group.high - group.low)
+        if group.bit != READ or last < start:
+            return None
+        if (known := (base + distance).known) is not None:
+            return str(known) if start <= known <= last and known % group.align == 0 else None
+        if not -MAX_DISPLACEMENT <= distance <= min(start, MAX_DISPLACEMENT) or last - distance >> self.bits:
+            base, distance = base + distance, 0
+        # The sum cannot wrap once the check has passed, so the host may fold it into the access.
+        shift = group.align.bit_length() - 1
+        inside = self._rotated(pen.let(f"sub {kind} {name(base)}, {start - distance}"), shift)
+        self.give_up(pen.let(f"icmp ugt {kind} {inside}, {(last - start) >> shift}"), abi.OUTSIDE_WINDOW)
+        return pen.let(f"add i64 {pen.resize(name(base), self.bits, 64)}, {distance}")
+
+    def _through_flags(self, first: Value, group: Group, name: Callable[[Value], str]) -> str:
+        pen, size, page_bits = self.pen, group.high - group.low, self.target.architecture.page_bits
+        address, kind = name(first), f"i{self.bits}"
+
+        def flags(index: str, width: int) -> str:
+            place = pen.offset(pen.offset("%base", pen.resize(index, self.bits, 64)), self.target.plan.flags)
+            return pen.let(f"load i{width}, ptr {place}, align 1")
+
+        if page_bits:
+            shift = group.align.bit_length() - 1
+            found = flags(pen.let(f"lshr {kind} {self._rotated(address, shift)}, {page_bits - shift}"), 8)
             if size > group.align:
-                found = pen.let(f"and i8 {found}, {flags(pen.let(f'add i64 {wide}, {size - 1}'), 8)}")
-            return pen.let(f"icmp eq i8 {pen.let(f'and i8 {found}, {group.bit}')}, 0")
-        width, wanted = 32 if size <= 4 else 64, int.from_bytes(bytes([group.bit]) * size)
-        return pen.let(
-            f"icmp ne i{width} {pen.let(f'and i{width} {flags(wide, width)}, {wanted}')}, {wanted}"
+                last = pen.let(f"add i64 {pen.resize(address, self.bits, 64)}, {size - 1}")
+                found = pen.let(
+                    f"and i8 {found}, {flags(pen.resize(pen.let(f'lshr i64 {last}, {page_bits}'), 64, self.bits), 8)}"
+                )
+            width, wanted = 8, group.bit
+        else:
+            if group.align > 1:
+                self.give_up(name((first & group.align - 1).ne(0)), abi.CAREFUL)
+            width, wanted = container(8 * size), int.from_bytes(bytes([group.bit]) * size)
+            found = flags(address, width)
+        self.give_up(
+            pen.let(f"icmp ne i{width} {pen.let(f'and i{width} {found}, {wanted}')}, {wanted}"), abi.CAREFUL
+        )
+        return pen.resize(address, self.bits, 64)
+
+    def _rotated(self, address: str, shift: int) -> str:
+        kind = f"i{self.bits}"
+        return (
+            self.pen.let(f"call {kind} @llvm.fshr({kind} {address}, {kind} {address}, {kind} {shift})")
+            if shift
+            else address
         )
 
     def load(self, place: str, width: int) -> str:

@@ -15,35 +15,47 @@ from stepdown.isa.values import Register, Value
 
 
 class RegisterFile:
-    """Quick code works on the control block. Optimised code has local copies, which LLVM turns into SSA."""
+    """Quick code works on the control block. Optimised code has local copies, which LLVM turns into SSA.
+
+    `held` and `dirty` describe those copies at the point being written.
+    """
 
     def __init__(self, pen: Pen, registers: tuple[Register, ...], is_local: bool) -> None:
         self.pen = pen
         self.widths = [register.width for register in registers]
         self.is_local = is_local
+        self.held = self.dirty = 0
 
     def declare(self, mask: int) -> None:
         for slot in slots(mask if self.is_local else 0):
             self.pen.write(f"%r{slot} = alloca i{self.widths[slot]}")
 
     def get(self, slot: int) -> str:
-        return (
-            self.pen.let(f"load i{self.widths[slot]}, ptr %r{slot}") if self.is_local else self._fetch(slot)
-        )
+        if self.held >> slot & 1:
+            return self.pen.let(f"load i{self.widths[slot]}, ptr %r{slot}")
+        value = self._fetch(slot)
+        self._hold(slot, value)
+        return value
 
     def set(self, slot: int, value: str) -> None:
         if self.is_local:
-            self.pen.write(f"store i{self.widths[slot]} {value}, ptr %r{slot}")
+            self._hold(slot, value)
+            self.dirty |= 1 << slot
         else:
             self._put(slot, value)
 
-    def read_in(self, mask: int) -> None:
-        for slot in slots(mask):
-            self.set(slot, self._fetch(slot))
-
-    def write_back(self, mask: int) -> None:
-        for slot in slots(mask):
+    def match(self, held: int, dirty: int) -> None:
+        """Store and load whatever it takes to be in this state."""
+        for slot in slots(self.dirty & ~dirty):
             self._put(slot, self.get(slot))
+        for slot in slots(held & ~self.held):
+            self.get(slot)
+        self.held, self.dirty = held, dirty
+
+    def _hold(self, slot: int, value: str) -> None:
+        if self.is_local:
+            self.pen.write(f"store i{self.widths[slot]} {value}, ptr %r{slot}")
+            self.held |= 1 << slot
 
     def _fetch(self, slot: int) -> str:
         room = container(self.widths[slot])
@@ -57,7 +69,7 @@ class RegisterFile:
 
 
 class BodyWriter:
-    """`exit_if(condition, code, dirty)` branches out of the function."""
+    """`exit_if(condition, code)` branches out of the function."""
 
     def __init__(
         self,
@@ -65,7 +77,7 @@ class BodyWriter:
         graph: Graph,
         target: abi.Target,
         registers: RegisterFile,
-        exit_if: Callable[[str, int, int], None],
+        exit_if: Callable[[str, int], None],
     ) -> None:
         self.pen = pen
         self.target = target
@@ -73,13 +85,13 @@ class BodyWriter:
         self.exit_if = exit_if
         self.memory = Accessor(pen, target, graph.uses_window, self._give_up)
         self.prints: set[PrintKind] = set()
-        self.dirty = self._address = self._refund = 0
+        self._address = self._refund = 0
         self._held: dict[int, str] = {}
         self._names: dict[Value, str] = {}
 
     def write(self, node: Node) -> tuple[str, str]:
         """Gives the condition and target of the run's jump, if it has one."""
-        self.dirty, self._refund, self._held = node.dirty, node.need, {}
+        self._refund, self._held = node.need, {}
         self._groups = plan_groups(node.run, self.target)
         jump = ("", "")
         for unit in node.run.units:
@@ -92,7 +104,7 @@ class BodyWriter:
         self._address, self._names = unit.address, {}
         for check in effects.checks:
             if isinstance(check, Load):
-                place = self.memory.reach(self._value(check.address), *next(self._groups))
+                place = self.memory.reach(check.address, *next(self._groups), self._value)
                 self._names[check.result] = self.memory.load(place, check.result.width)
             else:
                 self._give_up_when(check.when)
@@ -105,7 +117,7 @@ class BodyWriter:
         taken = None if effects.takes_input is None else self._value(effects.takes_input)
         if store := effects.store:
             place, stored = (
-                self.memory.reach(self._value(store.address), *next(self._groups)),
+                self.memory.reach(store.address, *next(self._groups), self._value),
                 self._value(store.value),
             )
         for output in effects.prints:
@@ -118,7 +130,6 @@ class BodyWriter:
         for slot, value in writes:
             self.registers.set(slot, value)
             self._held[slot] = value
-            self.dirty |= self.registers.is_local << slot
         return jump
 
     def _give_up_when(self, when: Value) -> None:
@@ -126,7 +137,7 @@ class BodyWriter:
             self._give_up(self._value(when), abi.CAREFUL)
 
     def _give_up(self, condition: str, reason: int) -> None:
-        self.exit_if(condition, abi.exit_code(reason, self._address, self._refund), self.dirty)
+        self.exit_if(condition, abi.exit_code(reason, self._address, self._refund))
 
     def _print(self, output: Print) -> None:
         if output.when.known == 0:

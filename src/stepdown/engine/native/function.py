@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from stepdown.engine.native import abi, runtime
 from stepdown.engine.native.body import BodyWriter, RegisterFile
-from stepdown.engine.native.graph import Graph, Node
+from stepdown.engine.native.graph import Graph, Node, Run
 from stepdown.engine.native.profile import TARGET_SLOTS, Profile
 from stepdown.engine.native.text import Pen, pointer
 from stepdown.isa.values import Register
@@ -41,6 +41,7 @@ class _FunctionWriter:
         self.pen = Pen()
         self.registers = RegisterFile(self.pen, registers, graph.is_optimised)
         self.body = BodyWriter(self.pen, graph, target, self.registers, self._exit_if)
+        self._at_jump = (0, 0)
         self.ways_out: dict[tuple[str, int], list[str]] = {}  # by kind and dirty registers: the phi's inputs
 
     def write(self) -> str:
@@ -54,7 +55,8 @@ class _FunctionWriter:
         for (kind, dirty), sources in self.ways_out.items():
             pen.start(f"%{kind}{dirty:x}")
             pc = pen.let(f"phi i64 {', '.join(sources)}")
-            self.registers.write_back(dirty)
+            self.registers.held = self.registers.dirty = dirty
+            self.registers.match(0, 0)
             if kind == "exit":
                 pen.give(pc, self._left())
             else:
@@ -68,13 +70,13 @@ class _FunctionWriter:
         pen.write("%left = alloca i64")
         used = 0
         for node in graph.nodes:
-            used |= node.live | node.run.writes
+            used |= node.run.reads | node.run.writes
         self.registers.declare(used)
         pen.write("store i64 %budget, ptr %left")
         if any(node.makes_call for node in graph.nodes):
             # Returning with `pc` unchanged unwinds to the dispatcher, which calls again on an empty stack.
             stack = pen.let(f"ptrtoint ptr {pen.let('call ptr @llvm.stacksave()')} to i64")
-            self._exit_if(pen.let(f"icmp ult i64 {stack}, {pen.load_control(abi.STACK_LIMIT)}"), "%pc", 0)
+            self._exit_if(pen.let(f"icmp ult i64 {stack}, {pen.load_control(abi.STACK_LIMIT)}"), "%pc")
         first, *others = graph.entries
         is_first = pen.let(f"icmp eq i64 %pc, {first.run.address}")
         pen.write(f"br i1 {is_first}, label {first.label}.entry, label %others, {_weights(20, 0)}")
@@ -82,30 +84,35 @@ class _FunctionWriter:
         cases = " ".join(f"i64 {node.run.address}, label {node.label}.entry" for node in others)
         pen.write(f"switch i64 %pc, label %no_entry [{cases}]")
         pen.start("%no_entry")
-        self._way_out("exit", pen.let(f"or i64 %pc, {abi.exit_code(abi.NO_CODE, 0, 0)}"), 0)
+        self._way_out("exit", pen.let(f"or i64 %pc, {abi.exit_code(abi.NO_CODE, 0, 0)}"))
         for node in graph.entries:
             pen.start(f"{node.label}.entry")
             self._resume(node)
 
     def _resume(self, node: Node) -> None:
         """Go to `node` with the registers in the control block and nothing paid in advance."""
-        self.registers.read_in(node.live)
-        self._adjust(-self._paid_on_edge(node))
+        self.registers.held = self.registers.dirty = 0
+        if self.graph.is_optimised:
+            self._pay(node, 0)
+            self.registers.match(node.held, node.dirty)
         self.pen.write(f"br label {node.label}")
 
-    def _paid_on_edge(self, node: Node) -> int:
-        """Quick code pays inside the node instead, which saves it a block for each edge."""
-        return node.need if self.graph.is_optimised else 0
+    def _pay(self, node: Node, refund: int) -> None:
+        """Optimised code does this on each edge into `node`. Quick code does it once, inside."""
+        left = self._adjust(refund - node.need)
+        if node.tests_budget:
+            is_spent = self.pen.let(f"icmp slt i64 {left or self._left()}, 0")
+            self._exit_if(is_spent, abi.exit_code(abi.SPENT, node.run.address, node.need))
 
     def _node(self, node: Node) -> None:
         pen, run = self.pen, node.run
         pen.start(node.label)
-        left = self._adjust(self._paid_on_edge(node) - node.need)
-        if node.tests_budget:
-            is_spent = pen.let(f"icmp slt i64 {left or self._left()}, 0")
-            self._exit_if(is_spent, abi.exit_code(abi.SPENT, run.address, node.need), node.dirty)
+        self.registers.held, self.registers.dirty = node.held, node.dirty
+        if not self.graph.is_optimised:
+            self._pay(node, 0)
         self._count(self.profile.runs_counter(run), "1")
         when, target = self.body.write(node)
+        self._at_jump = self.registers.held, self.registers.dirty
         if run.is_dead_end:
             pen.write("unreachable")
         elif run.jump is None:
@@ -116,10 +123,18 @@ class _FunctionWriter:
             self._count(self.profile.taken_counter(run), pen.resize(when, 1, 64))
             taken, passed = f"{node.label}.taken", f"{node.label}.passed"
             pen.write(f"br i1 {when}, label {taken}, label {passed}, {_weights(node.taken, node.passed)}")
-            pen.start(taken)
+            self._start_arm(taken, run, is_taken=True)
             self._jump(node, target)
-            pen.start(passed)
+            self._start_arm(passed, run, is_taken=False)
             self._edge(node, run.end, node.after)
+
+    def _start_arm(self, label: str, run: Run, *, is_taken: bool) -> None:
+        """A flag that decided the branch is a constant on each arm, so the host need not compute it."""
+        self.pen.start(label)
+        self.registers.held, self.registers.dirty = self._at_jump
+        if self.graph.is_optimised and run.deciding_flag:
+            slot, value_when_taken = run.deciding_flag
+            self.registers.set(slot, str(value_when_taken ^ (not is_taken)))
 
     def _jump(self, node: Node, target: str) -> None:
         pen, jump = self.pen, node.run.jump
@@ -133,56 +148,56 @@ class _FunctionWriter:
             cases = " ".join(
                 f"i{jump.target.width} {each}, label {node.label}.to{each}" for each in node.targets
             )
-            weights = _weights(0, *(node.weights.get(each, MAX_WEIGHT) for each in node.targets))
+            weights = _weights(0, *(node.weights[each] for each in node.targets))
             pen.write(
                 f"switch i{jump.target.width} {target}, label {node.label}.elsewhere [{cases}], {weights}"
             )
             for each, successor in node.targets.items():
-                pen.start(f"{node.label}.to{each}")
+                self._start_arm(f"{node.label}.to{each}", node.run, is_taken=True)
                 self._edge(node, each, successor)
-            pen.start(f"{node.label}.elsewhere")
+            self._start_arm(f"{node.label}.elsewhere", node.run, is_taken=True)
         if address is None and jump.kind != "return" and (jump.kind == "jump" or not self.graph.is_optimised):
             self._note_target(node, pc)
         self._settle(node, is_sure=address is not None and self.profile.is_compiled(address))
         if jump.kind == "call":
             self._guest_call(node, pc)
+        elif jump.kind == "return" and self.graph.is_optimised:
+            self.registers.match(0, 0)
+            pen.give(pc, self._left())
         else:
-            self._way_out(
-                "exit" if jump.kind == "return" else "leave",
-                pc,
-                self.body.dirty,
-                inline=jump.kind == "return",
-            )
+            self._way_out("exit" if jump.kind == "return" else "leave", pc)
 
     def _guest_call(self, node: Node, pc: str) -> None:
         pen, run, graph = self.pen, node.run, self.graph
-        self.registers.write_back(self.body.dirty)
+        self.registers.match(0, 0)
         is_recursive = graph.is_optimised and pc == str(graph.entries[0].run.address)
         result = self._call(
             "call", f"@{graph.name}" if is_recursive else self._function_at(pc), pc, self._left()
         )
         back = pen.let(f"extractvalue {abi.RESULT} {result}, 0")
         pen.write(f"store i64 {pen.let(f'extractvalue {abi.RESULT} {result}, 1')}, ptr %left")
-        self._exit_if(pen.let(f"icmp ne i64 {back}, {run.end}"), back, 0)
+        self._exit_if(pen.let(f"icmp ne i64 {back}, {run.end}"), back)
         if node.after:
             self._resume(node.after)
         else:
-            self._way_out("leave", str(run.end), 0)
+            self._way_out("leave", str(run.end))
 
     def _edge(self, node: Node, address: int, successor: Node | None) -> None:
         pen = self.pen
         if successor is None:
             self._settle(node, is_sure=self.profile.is_compiled(address))
-            self._way_out("leave", str(address), self.body.dirty)
+            self._way_out("leave", str(address))
             return
-        self._adjust(node.need - node.run.steps - self._paid_on_edge(successor))
+        if self.graph.is_optimised:
+            self.registers.match(successor.held, successor.dirty)
+            self._pay(successor, node.need - node.run.steps)
         if self.graph.is_optimised or address > node.run.address:
             pen.write(f"br label {successor.label}")
         else:
             # This is how a loop that is already running moves to its optimised version.
             is_current = pen.let(f"icmp eq ptr {self._table_entry(address)}, @{self.graph.name}")
             pen.write(
-                f"br i1 {is_current}, label {successor.label}, label {self._join('leave', str(address), 0)}"
+                f"br i1 {is_current}, label {successor.label}, label {self._join('leave', str(address))}"
             )
 
     def _settle(self, node: Node, *, is_sure: bool) -> None:
@@ -193,23 +208,20 @@ class _FunctionWriter:
 
     # Ways out
 
-    def _exit_if(self, condition: str, code: int | str, dirty: int) -> None:
+    def _exit_if(self, condition: str, code: int | str) -> None:
         onward = self.pen.name()
         self.pen.write(
-            f"br i1 {condition}, label {self._join('exit', str(code), dirty)}, label {onward}, {abi.UNLIKELY}"
+            f"br i1 {condition}, label {self._join('exit', str(code))}, label {onward}, {abi.UNLIKELY}"
         )
         self.pen.start(onward)
 
-    def _way_out(self, kind: str, pc: str, dirty: int, *, inline: bool = False) -> None:
-        if inline and self.graph.is_optimised:
-            self.registers.write_back(dirty)
-            self.pen.give(pc, self._left())
-        else:
-            self.pen.write(f"br label {self._join(kind, pc, dirty)}")
+    def _way_out(self, kind: str, pc: str) -> None:
+        self.pen.write(f"br label {self._join(kind, pc)}")
 
-    def _join(self, kind: str, pc: str, dirty: int) -> str:
-        self.ways_out.setdefault((kind, dirty), []).append(f"[{pc}, {self.pen.block}]")
-        return f"%{kind}{dirty:x}"
+    def _join(self, kind: str, pc: str) -> str:
+        """An `exit` returns `pc`. A `leave` goes on there, in whichever function has it."""
+        self.ways_out.setdefault((kind, self.registers.dirty), []).append(f"[{pc}, {self.pen.block}]")
+        return f"%{kind}{self.registers.dirty:x}"
 
     # Calls between functions
 

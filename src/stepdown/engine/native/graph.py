@@ -4,18 +4,23 @@
 test it. Each of those pays in advance for the longest way to the next test, its `need`; an edge
 onto a shorter way refunds the difference. A simple loop costs one subtraction a turn.
 
-**Registers.** An optimised function keeps them in SSA values. `dirty` says which may differ from
-the control block on entering a node, and so must be written back on the way out; `live` says which
-must have been read in. Both are bit masks by slot.
+**Registers.** An optimised function keeps them in SSA values. On entering a node, `held` says which
+have been read in and `dirty` which of those must be written back on the way out, as masks by slot.
+Where paths meet, the one taken most often decides, and the others load or store to match. So a
+loop holds just what it uses, and a quick way through a procedure does not pay for the long ones.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from stepdown.engine.code import Unit
 from stepdown.isa.effects import Jump, registers_read
-from stepdown.isa.values import Value
+from stepdown.isa.operations import ZEXT
+from stepdown.isa.values import Value, constant
+
+LOOP_SHARE = 8  # a register that stays dirty round a loop costs nothing more, so a minority will do
 
 
 class Run:
@@ -46,6 +51,23 @@ class Run:
         jump = last.effects.jump
         self.jump: Jump | None = jump if jump and jump.when.known != 0 and not self.is_dead_end else None
 
+    @cached_property
+    def deciding_flag(self) -> tuple[int, int] | None:
+        """The register, set to 0 or 1 in this run, that alone decides the jump; and which value takes it."""
+        written = {
+            register.slot: value for unit in self.units[:-1] for register, value in unit.effects.writes
+        }
+        read = registers_read(self.jump.when) if self.jump else set()
+        slot = read.pop() if len(read) == 1 else -1
+        flag = written.get(slot)
+        if flag is None or flag.operation is not ZEXT or flag.operands[0].width != 1:
+            return None
+        if any(register.slot == slot for register, _ in self.last.effects.writes):
+            return None
+        jumps = (self.last.effects.given({slot: constant(value, flag.width)}).jump for value in (0, 1))
+        taken = [jump and jump.when.known for jump in jumps]
+        return (slot, taken.index(1)) if taken in ([0, 1], [1, 0]) else None
+
     @property
     def falls_through(self) -> bool:
         return not self.is_dead_end and (self.jump is None or self.jump.when.known is None)
@@ -68,9 +90,9 @@ class Node:
         self.targets: dict[int, Node] = {}
         self.after: Node | None = None
         self.weights: dict[int, int] = {}
-        self.taken = self.passed = 0
+        self.count = self.taken = self.passed = 0
         self.tests_budget = False
-        self.need = self.dirty = self.live = 0
+        self.need = self.dirty = self.held = self.live = 0
 
     @property
     def makes_call(self) -> bool:
@@ -82,6 +104,14 @@ class Node:
         yield from self.targets.values()
         if self.after and self.run.falls_through:
             yield self.after
+
+    def edges(self) -> Iterator[tuple[Node, int]]:
+        """Each successor, and about how often control goes there."""
+        total = sum(self.weights.values()) or 1
+        for address, target in self.targets.items():
+            yield target, self.taken * self.weights[address] // total
+        if self.after and self.run.falls_through:
+            yield self.after, self.passed
 
 
 class Graph:
@@ -104,23 +134,51 @@ class Graph:
             self._track_registers()
 
     def _track_registers(self) -> None:
-        waiting = self.nodes[::-1]
-        while waiting:
-            node = waiting.pop()
-            dirty = node.dirty | node.run.writes
-            for successor in node.successors():
-                if dirty & ~successor.dirty:
-                    successor.dirty |= dirty
-                    waiting.append(successor)
+        self._find_live_registers()
+        arrivals: dict[Node, list[tuple[Node, int]]] = {node: [] for node in self.nodes}
+        for node in self.nodes:
+            for successor, count in node.edges():
+                arrivals[successor].append((node, count + 1))
+        from_outside = {
+            *self.entries,
+            *(node.after for node in self.nodes if node.makes_call and not node.targets),
+        }
+        changed = True
+        while changed:
+            changed = False
+            for node, edges in arrivals.items():
+                total = max(sum(count for _, count in edges), node.count if node in from_outside else 0)
+                share = LOOP_SHARE if node in self.loop_heads else 1
+                dirty = _majority(
+                    [(each.dirty | each.run.writes, count) for each, count in edges], total // share
+                )
+                held = _majority(
+                    [(each.held | each.run.reads | each.run.writes, count) for each, count in edges], total
+                )
+                held = held & node.live | dirty
+                changed |= (dirty, held) != (node.dirty, node.held)
+                node.dirty, node.held = dirty, held
+
+    def _find_live_registers(self) -> None:
         changed = True
         while changed:
             changed = False
             for node in reversed(self.nodes):
-                live = node.run.reads | node.dirty
+                live = node.run.reads
                 for successor in node.successors():
                     live |= successor.live & ~node.run.writes
                 changed |= live != node.live
                 node.live = live
+
+
+def _majority(votes: list[tuple[int, int]], total: int) -> int:
+    """The bits that are set in masks with more than half of the total weight."""
+    everywhere, anywhere = -1 if 2 * sum(count for _, count in votes) > total else 0, 0
+    for mask, _ in votes:
+        everywhere, anywhere = everywhere & mask, anywhere | mask
+    disputed = slots(anywhere & ~everywhere)
+    won = (slot for slot in disputed if 2 * sum(count for mask, count in votes if mask >> slot & 1) > total)
+    return everywhere | sum(1 << slot for slot in won)
 
 
 def depth_first(roots: list[Node]) -> tuple[list[Node], list[Node]]:

@@ -12,11 +12,11 @@ from stepdown.engine.native.regions import Regions
 from stepdown.engine.tiering import Policy
 
 WINDOW_MISSES = 500  # exits by one load before its region is compiled to use the page flags instead
-SEEDS_TRIED = 8
+BATCH_STEPS = 600  # a larger batch would keep LLVM from code that turns hot meanwhile
 
 
 class Optimiser:
-    """`install` compiles a graph and enters it in the table. It is called on another thread."""
+    """`install` compiles graphs and enters them in the table. It is called on another thread."""
 
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
@@ -46,8 +46,8 @@ class Optimiser:
             self._misses_window.update(holders)
             self._urgent += holders
 
-    def look(self, policy: Policy, install: Callable[[Graph], None]) -> bool:
-        """Start on the hottest region that has earned it. False if quick code has hardly run of late."""
+    def look(self, policy: Policy, install: Callable[[list[Graph]], None]) -> bool:
+        """Start on the hottest region that has earned it. True if one is under way."""
         if self.is_busy:
             return True
         runs, counts = self._profile.runs, self._profile.counts()
@@ -63,15 +63,38 @@ class Optimiser:
             address for address, work in recent.items() if work and self._fresh(address) >= policy.hot_runs
         ]
         if not seeds and not self._urgent:
-            return sum(recent.values()) > policy.hot_runs
-        regions, tried = Regions(self._profile, counts), set[int]()
-        for seed in [*self._urgent, *sorted(seeds, key=lambda address: -recent[address])[:SEEDS_TRIED]]:
-            members = set() if seed in tried else regions.around(seed)
-            if seed in self._urgent or (members and self._has_earned(members, policy)):
-                self._start(regions, members, policy, install)
+            return False
+        seeds.sort(key=lambda address: -recent[address])
+        chosen = self._choose(Regions(self._profile, counts), seeds, recent, policy)
+        if chosen and policy.is_eager:
+            install(chosen)
+        elif chosen:
+            self._thread = threading.Thread(target=install, args=(chosen,), name="stepdown-optimiser")
+            self._thread.start()
+        return bool(chosen)
+
+    def _choose(
+        self, regions: Regions, seeds: list[int], recent: dict[int, int], policy: Policy
+    ) -> list[Graph]:
+        """The hottest region that has earned it, and others that are nearly as hot, up to one batch."""
+        graphs: list[Graph] = []
+        urgent, self._urgent = self._urgent, []
+        tried: set[int] = set()
+        size = floor = 0
+        for seed in urgent + seeds:
+            if size >= BATCH_STEPS or (recent[seed] < floor and seed not in urgent):
                 break
+            members = set() if seed in tried else regions.around(seed)
             tried |= members
-        return True
+            if members and (seed in urgent or self._has_earned(members, policy)):
+                self._made += 1
+                graphs.append(graph := regions.graph(f"hot_{self._made}", members))
+                graph.uses_window = not any(node.run.address in self._misses_window for node in graph.nodes)
+                size += sum(node.run.steps for node in graph.nodes)
+                floor = floor or recent[seed] // 4
+                self._rounds.update(members)
+                self._latest |= members
+        return graphs
 
     def _fresh(self, address: int) -> int:
         return self._last[address] - self._covered.get(address, 0)
@@ -82,18 +105,3 @@ class Optimiser:
         work = sum(self._fresh(address) * runs[address].steps for address in members)
         cost = sum(runs[address].steps << 2 * self._rounds[address] for address in members)
         return 2 * work >= cost * policy.hot_runs
-
-    def _start(
-        self, regions: Regions, members: set[int], policy: Policy, install: Callable[[Graph], None]
-    ) -> None:
-        self._made += 1
-        graph = regions.graph(f"hot_{self._made}", members)
-        graph.uses_window = not any(node.run.address in self._misses_window for node in graph.nodes)
-        self._urgent = [address for address in self._urgent if address not in members]
-        self._rounds.update(members)
-        self._latest = members
-        if policy.is_eager:
-            install(graph)
-        else:
-            self._thread = threading.Thread(target=install, args=(graph,), name="stepdown-optimiser")
-            self._thread.start()

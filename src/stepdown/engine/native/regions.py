@@ -115,6 +115,7 @@ class Regions:
         for node, context in waiting:
             run, jump, count = node.run, node.run.jump, self.counts[node.run.address]
             node.after = node_at(run.end, context) if run.reaches_end else None
+            node.count = node.passed = count
             if jump is None:
                 continue
             targets = dict.fromkeys(self.profile.targets(run), context)

@@ -24,8 +24,7 @@ from stepdown.engine.tiering import ROUND_TRIP_COST
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
 
-SHORT_SLICE, LONG_SLICE = 1 << 19, 1 << 24
-EAGER_SLICE = 1 << 11
+LONG_SLICE = 1 << 24
 PATIENT_WORK = 100_000  # beyond this, waiting for the optimiser to free LLVM beats going on in Python
 
 _Enter = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p)
@@ -56,7 +55,7 @@ class NativeTier:
         self._optimiser = Optimiser(self._profile)
         self._jit = Jit()
         self._enter = _Enter(self._jit.compile(runtime.dispatcher(self.target), ["enter"], optimise=False)[0])
-        self._slice = self._until_look = SHORT_SLICE
+        self._slice = self._until_look = process.policy.short_slice
 
     def suits(self, memory: Memory) -> bool:
         """Whether all that optimised code reads without asking can still be read."""
@@ -82,11 +81,11 @@ class NativeTier:
                 if run.jump is None and not run.is_dead_end:
                     waiting.append(run.end)
         if runs:
-            self._install(*quick_graphs(runs))
-            self._slice = self._until_look = EAGER_SLICE if process.policy.is_eager else SHORT_SLICE
+            self._install([*quick_graphs(runs)])
+            self._slice = self._until_look = process.policy.short_slice
 
-    def _install(self, *graphs: Graph) -> None:
-        text = write_module(list(graphs), self.target, self._registers, self._profile)
+    def _install(self, graphs: list[Graph]) -> None:
+        text = write_module(graphs, self.target, self._registers, self._profile)
         functions = self._jit.compile(text, [graph.name for graph in graphs], optimise=graphs[0].is_optimised)
         for graph, function in zip(graphs, functions, strict=True):
             for node in graph.entries:
@@ -134,5 +133,7 @@ class NativeTier:
     def _look(self, process: Process[Any]) -> None:
         policy = process.policy
         is_warming = self._optimiser.look(policy, self._install)
-        shortest = EAGER_SLICE if policy.is_eager else SHORT_SLICE + 64 * len(self.entries)
-        self._slice = self._until_look = shortest if is_warming else min(LONG_SLICE, 2 * self._slice)
+        self._slice = policy.short_slice if is_warming else min(LONG_SLICE, self._slice * 3 // 2)
+        self._until_look = (
+            self._slice + policy.hot_runs * len(self.entries) // 4
+        )  # a look reads every counter
