@@ -54,8 +54,9 @@ class Selector(Emitter):
         }
         self.tables: dict[str, list[str]] = {}
         self.apart: set[Register] = set()  # copies that the IR asks for, which must not be merged away
-        self.variables = self._leaf_variables()
-        self._inner = inner_nodes(function)
+        private = private_fields(function, target.model)
+        self.variables = self._leaf_variables(private)
+        self._inner = inner_nodes(function, private)
         self._uses = flow.use_counts(function)
         self._registers: dict[Temp, list[Register]] = {}
         self._arrivals: dict[Block, list[tuple[Register, Operand]]] = {block: [] for block in function.blocks}
@@ -70,14 +71,14 @@ class Selector(Emitter):
         }
         self.frame = target.new_frame(self)
 
-    def _leaf_variables(self) -> dict[Slot, Register]:
+    def _leaf_variables(self, private: dict[Slot, dict[int, Type]]) -> dict[Slot, Register]:
         """The textbook's leaf procedure keeps each variable in a register, and so needs no frame."""
         if self.level or not self.is_leaf or not self.target.leaf_variables:
             return {}
         model = self.target.model
         scalars = [
             (slot, types[0])
-            for slot, types in private_fields(self.function, model).items()
+            for slot, types in private.items()
             if 0 in types and size_of(types[0], model) == slot.size
         ]
         return {slot: self.new_register(type) for slot, type in scalars[: self.target.leaf_variables]}

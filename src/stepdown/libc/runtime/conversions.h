@@ -3,11 +3,11 @@
 #define CHUNK ((REAL)(1u << CHUNK_BITS))
 
 /* Exact, provided that x has no more significant bits than REAL. */
-static REAL JOINED(exactly_, REAL_MODE, )(unsigned INTEGER x)
+REAL JOINED(__exactly, MODE, REAL_MODE)(unsigned INTEGER x)
 {
     REAL low = (int)x & __INT_MAX__;
 
-    return x <= __INT_MAX__ ? low : JOINED(exactly_, REAL_MODE, )(x >> CHUNK_BITS) * CHUNK + low;
+    return x <= __INT_MAX__ ? low : JOINED(__exactly, MODE, REAL_MODE)(x >> CHUNK_BITS) * CHUNK + low;
 }
 
 REAL JOINED(__floatun, MODE, REAL_MODE)(unsigned INTEGER x)
@@ -19,10 +19,10 @@ REAL JOINED(__floatun, MODE, REAL_MODE)(unsigned INTEGER x)
 
         for (; x >> (DIGITS + 2) != 0; scale += scale)
             x = x >> 1 | (x & 1);
-        return (JOINED(exactly_, REAL_MODE, )(x >> 2) * 4 + ((int)x & 3)) * scale;
+        return (JOINED(__exactly, MODE, REAL_MODE)(x >> 2) * 4 + ((int)x & 3)) * scale;
     }
 #endif
-    return JOINED(exactly_, REAL_MODE, )(x);
+    return JOINED(__exactly, MODE, REAL_MODE)(x);
 }
 
 REAL JOINED(__float, MODE, REAL_MODE)(INTEGER x)
@@ -39,7 +39,7 @@ unsigned INTEGER JOINED(__fixuns, REAL_MODE, MODE)(REAL x)
     if (!(x < (REAL)((unsigned INTEGER)1 << (BITS - 1)) * 2))
         return -1;
     high = x / CHUNK;
-    return high << CHUNK_BITS | (unsigned)(int)(x - JOINED(exactly_, REAL_MODE, )(high) * CHUNK);
+    return high << CHUNK_BITS | (unsigned)(int)(x - JOINED(__exactly, MODE, REAL_MODE)(high) * CHUNK);
 }
 
 INTEGER JOINED(__fix, REAL_MODE, MODE)(REAL x)

@@ -1,6 +1,6 @@
 /* The four divisions of INTEGER, from divide(n, d, wants_remainder). */
 
-static unsigned INTEGER magnitude(INTEGER x)
+static inline unsigned INTEGER magnitude(INTEGER x)
 {
     return x < 0 ? -(unsigned INTEGER)x : (unsigned INTEGER)x;
 }

@@ -13,7 +13,7 @@
 #define RAW unsigned __LEAST64_BASE__
 #endif
 
-#define OWN(name) JOINED(name, _, REAL_MODE)
+#define OWN(name) JOINED(__, name##_, REAL_MODE)
 #define FRACTION (DIGITS - 1)
 #define TOP_EXPONENT ((1 << (BITS - DIGITS)) - 1)
 #define BIAS (TOP_EXPONENT / 2)
@@ -30,7 +30,7 @@ union OWN(bits) {
 #define RAW_OF(x) ((union OWN(bits)){.real = (x)}).raw
 #define REAL_OF(x) ((union OWN(bits)){.raw = (x)}).real
 
-static RAW OWN(shift_down)(RAW x, int count)
+RAW OWN(shift_down)(RAW x, int count)
 {
     RAW kept = count < BITS ? x >> count : 0;
 
@@ -38,7 +38,7 @@ static RAW OWN(shift_down)(RAW x, int count)
 }
 
 /* x is finite and has no sign. */
-static RAW OWN(unpack)(RAW x, int *exponent)
+RAW OWN(unpack)(RAW x, int *exponent)
 {
     *exponent = x >> FRACTION;
     x = (x & (HIDDEN - 1)) << 3;
@@ -49,7 +49,7 @@ static RAW OWN(unpack)(RAW x, int *exponent)
     return x;
 }
 
-static REAL OWN(pack)(RAW sign, int exponent, RAW x)
+REAL OWN(pack)(RAW sign, int exponent, RAW x)
 {
     int spare;
 

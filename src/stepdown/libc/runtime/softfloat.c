@@ -19,22 +19,22 @@ double __extendsfdf2(float real)
     int exponent;
 
     if (x >= INFINITE)
-        return (union bits_df){.raw = sign | DOUBLE_INFINITE | (unsigned long long)x << EXTRA_DIGITS}.real;
-    wide = unpack_sf(x, &exponent);
-    return pack_df(sign, exponent + EXTRA_BIAS, wide << EXTRA_DIGITS);
+        return (union __bits_df){.raw = sign | DOUBLE_INFINITE | (unsigned long long)x << EXTRA_DIGITS}.real;
+    wide = __unpack_sf(x, &exponent);
+    return __pack_df(sign, exponent + EXTRA_BIAS, wide << EXTRA_DIGITS);
 }
 
 float __truncdfsf2(double real)
 {
-    unsigned long long x = (union bits_df){.real = real}.raw;
+    unsigned long long x = (union __bits_df){.real = real}.raw;
     RAW sign = x & DOUBLE_SIGN ? SIGN : 0;
     int exponent;
 
     x &= ~DOUBLE_SIGN;
     if (x > DOUBLE_INFINITE)
         return REAL_OF(NOT_A_NUMBER);
-    x = unpack_df(x, &exponent);
-    return pack_sf(sign, exponent - EXTRA_BIAS, shift_down_df(x, EXTRA_DIGITS));
+    x = __unpack_df(x, &exponent);
+    return __pack_sf(sign, exponent - EXTRA_BIAS, __shift_down_df(x, EXTRA_DIGITS));
 }
 #endif
 #endif
