@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Rewrite = Callable[[Decoded, Effects], Effects]
 
 MAX_RUN = 48
+MAX_WORDS_KEPT = 20_000
 PATIENCE = 200  # how often a live instruction may be something else before all is translated again
 
 
@@ -69,6 +70,7 @@ class Code:
         self.blocks: dict[int, Block] = {}
         self.native: NativeTier | None = None
         self.work = 0  # instructions run in Python since native code was last made
+        self._by_word: dict[tuple[bytes, frozenset[str]], Traced] = {}
         self._patched: set[int] = set()
         self._misfits = 0
         self._patience = PATIENCE
@@ -82,27 +84,39 @@ class Code:
 
     def decode(self, address: int, memory: Memory) -> tuple[Decoded, frozenset[str]]:
         """The instruction that is there now, and the traits it runs with."""
-        architecture = self.architecture
-        region = memory.admit("fetch", address, 1, architecture.instruction_align)
-        data = memory.peek(address, self._longest)
+        architecture, (data, traits) = self.architecture, self._fetch(address, memory)
         decoded = architecture.decode(data, address, self.byte_order)
         if decoded is None:
             word = f"{int.from_bytes(data, self.byte_order):0{2 * len(data)}X}"
             message = f"the value {word} at {architecture.hex(address)} is not an instruction"
             raise Fault("illegal-instruction", message, address=address)
-        if address + decoded.size > region.end:
+        if decoded.size > architecture.instruction_align:
             memory.admit("fetch", address, decoded.size)
-        return decoded, self.traits | region.traits if region.traits else self.traits
+        return decoded, traits
+
+    def _fetch(self, address: int, memory: Memory) -> tuple[bytes, frozenset[str]]:
+        data, region = memory.fetch(address, self._longest)
+        return data, self.traits | region.traits if region.traits else self.traits
+
+    def _first_sight(self, address: int, memory: Memory) -> Traced:
+        """Start-up code is mostly run once, so the same word met elsewhere saves much of its time."""
+        if address in self._patched:
+            return self._trace(*self.decode(address, memory), live=True)
+        twin = self._by_word.get(self._fetch(address, memory))
+        if twin:
+            traced = Traced(
+                Decoded(twin.decoded.instruction, twin.decoded.word, address, twin.decoded.size), *twin[1:]
+            )
+        else:
+            traced = self._trace(*self.decode(address, memory), live=False)
+        memory.guard_code(address, traced.decoded.size)
+        return traced
 
     def effects_at(self, address: int, memory: Memory) -> Traced:
         """What the stepper is to run."""
         traced = self.traced.get(address)
         if traced is None:
-            traced = self.traced[address] = self._trace(
-                *self.decode(address, memory), address in self._patched
-            )
-            if traced.data is not None:
-                memory.guard_code(address, traced.decoded.size)
+            traced = self.traced[address] = self._first_sight(address, memory)
         if traced.data is not None:
             return traced
         now, traits = self.decode(address, memory)
@@ -126,9 +140,13 @@ class Code:
             own = effects.checks[: 2 * live]
             effects = self.rewrite(decoded, effects._replace(checks=effects.checks[len(own) :]))
             effects = effects._replace(checks=own + effects.checks)
-        return Traced(
-            decoded, effects, traits, None if live else decoded.word.to_bytes(row.width // 8, self.byte_order)
-        )
+        if live:
+            return Traced(decoded, effects, traits, None)
+        data = decoded.word.to_bytes(row.width // 8, self.byte_order)
+        traced = Traced(decoded, effects, traits, data)
+        if not cpu.uses_address and not self.rewrite and len(self._by_word) < MAX_WORDS_KEPT:
+            self._by_word[data, traits] = traced
+        return traced
 
     # Code that changes
 

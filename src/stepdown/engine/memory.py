@@ -9,6 +9,7 @@ arrive by the same slow path, `admit`. Chunks are the unit of all this book-keep
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ class Memory:
         self._saved: dict[int, bytes] = {}
         self._written = 0
         self._code: set[int] = set()
-        self._code_pages: dict[int, set[int]] = {}  # by chunk
+        self._code_pages: defaultdict[int, set[int]] = defaultdict(set)  # by chunk
         self.window = (0, 0)
         self.map(*space.regions)
         if not self._on_demand:
@@ -73,6 +74,7 @@ class Memory:
     def _set_regions(self, regions: list[Region]) -> None:
         """Also find the window: the longest run of addresses that can be read with no questions asked."""
         self.regions, self._starts = regions, [region.start for region in regions]
+        self._fetched_from: Region | None = None
         if COMMITS_BY_ITSELF and not self._on_demand:
             runs = _runs(regions, "r")
             self.window = max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
@@ -99,6 +101,19 @@ class Memory:
         if not first.is_device or access == "fetch":
             self._prepare(address, size, writing=access == "store")
         return first
+
+    def fetch(self, address: int, most: int) -> tuple[bytes, Region]:
+        """Up to `most` units that start with an instruction, and the region that it is in."""
+        region, align = self._fetched_from, self.architecture.instruction_align
+        if (
+            region
+            and region.start <= address <= region.end - most
+            and not address % align
+            and self.is_fast(READ, address, most)
+        ):
+            return bytes(self.arena.bytes[address * self._unit : (address + most) * self._unit]), region
+        self._fetched_from = region = self.admit("fetch", address, 1, align)
+        return self.peek(address, most), region
 
     def is_fast(self, bit: int, address: int, size: int) -> bool:
         if self._page_bits:
@@ -135,7 +150,7 @@ class Memory:
         """Send stores to these addresses down the slow path, which adds them to `overwritten_code`."""
         self._code.update(range(address, address + size))
         for page in range(address >> self._page_bits, ((address + size - 1) >> self._page_bits) + 1):
-            self._code_pages.setdefault(page << self._page_bits >> self._chunk_bits, set()).add(page)
+            self._code_pages[page << self._page_bits >> self._chunk_bits].add(page)
             self.flags[page] &= READ
 
     def _notice_overwrite(self, start: int, end: int) -> None:

@@ -214,33 +214,33 @@ class Process(Generic[S]):
 
     def _advance(self, limit: int) -> None:
         """Make some progress, in the fastest tier that is ready, and stop no later than step `limit`."""
-        if self.pending is not None:
+        if self.pending is not None or not (self.pc in self.code.blocks or self._is_warm(limit)):
             self._step()
             return
-        if self.pc not in self.code.blocks and (limit - self.steps > MAX_RUN or self.policy.is_eager):
-            self._visit()
         native = self._native_tier()
         if native and self.pc in native.entries:
             outcome = native.run(self, limit)
             if outcome == "starved":
                 self._native_from = limit
             careful = outcome == "careful"
-        elif self.pc in self.code.blocks:
-            careful = run_blocks(self, limit, self.steps + PYTHON_SLICE, native.entries if native else {})
         else:
-            careful = True
+            careful = run_blocks(self, limit, self.steps + PYTHON_SLICE, native.entries if native else {})
         if careful and self.steps < limit:
             self._step()
         else:
             self.host.flush()
 
-    def _visit(self) -> None:
+    def _is_warm(self, limit: int) -> bool:
+        """Count a visit to an address that starts no block, and say whether fast code starts there now."""
         code, pc = self.code, self.pc
-        visits = code.visits[pc] = code.visits.get(pc, 0) + 1
-        if visits > self.policy.block_visits:
-            code.read_ahead(pc, self.memory)
-            if units := code.run_from(pc):
-                code.blocks[pc] = Block(code, units)
+        if limit - self.steps > MAX_RUN or self.policy.is_eager:  # else it is only the tail of a block
+            visits = code.visits[pc] = code.visits.get(pc, 0) + 1
+            if visits > self.policy.block_visits:
+                code.read_ahead(pc, self.memory)
+                if units := code.run_from(pc):
+                    code.blocks[pc] = Block(code, units)
+                    return True
+        return bool(code.native and pc in code.native.entries)
 
     def _native_tier(self) -> NativeTier | None:
         """The native code, if this process may use it now. More is made whenever Python has earned it."""

@@ -31,11 +31,11 @@ DELAY_SLOTS = "delay-slots"
 
 
 class Cpu:
-    """`pc` is this instruction's address and `next` the one after it."""
+    """`uses_address` says whether the notes would differ for the same word somewhere else."""
 
     def __init__(self, pc: int, size: int, address_bits: int, byte_order: ByteOrder, traits: frozenset[str]):
-        self.pc = constant(pc, address_bits)
-        self.next = constant(pc + size, address_bits)
+        self.uses_address = False
+        self._address, self._size, self._address_bits = pc, size, address_bits
         self.byte_order = byte_order
         self._traits = traits
         self._checks: list[Load | Escape] = []
@@ -44,6 +44,18 @@ class Cpu:
         self._takes_input: Value | None = None
         self._writes: dict[Register, Value] = {}
         self._jump: Jump | None = None
+
+    @property
+    def pc(self) -> Value:
+        """This instruction's address."""
+        self.uses_address = True
+        return constant(self._address, self._address_bits)
+
+    @property
+    def next(self) -> Value:
+        """The address after this instruction."""
+        self.uses_address = True
+        return constant(self._address + self._size, self._address_bits)
 
     def has(self, trait: str) -> bool:
         """Whether the section that holds this instruction, or the whole program, has the trait."""
@@ -63,12 +75,12 @@ class Cpu:
         """`width` bits from `address`, which must be a multiple of `align`."""
         assert self._store is None, "an instruction loads before it stores"
         result = Value(op.LOADED, width)
-        self._checks.append(Load(result, sized(address, self.pc.width), align))
+        self._checks.append(Load(result, sized(address, self._address_bits), align))
         return result
 
     def store(self, address: Value | int, value: Value, align: int = 1) -> None:
         assert self._store is None, "an instruction that stores twice must escape"
-        self._store = Store(sized(address, self.pc.width), value, align)
+        self._store = Store(sized(address, self._address_bits), value, align)
 
     def jump(
         self, target: Value | int, when: Value = ALWAYS, kind: JumpKind = "jump", *, likely: bool = False
@@ -77,7 +89,7 @@ class Cpu:
         delay: Literal["none", "slot", "likely"] = "none"
         if self.has(DELAY_SLOTS):
             delay = "likely" if likely else "slot"
-        self._jump = Jump(sized(when, 1), sized(target, self.pc.width), kind, delay)
+        self._jump = Jump(sized(when, 1), sized(target, self._address_bits), kind, delay)
 
     def escape(self, action: Action, *arguments: Value | int, when: Value = ALWAYS) -> None:
         """If `when` holds, call `action(process, *arguments)` in place of all other effects.

@@ -9,6 +9,7 @@ give up at any check, having changed nothing, and leave the instruction to the c
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from stepdown.isa import operations as op
@@ -147,6 +148,7 @@ def registers_read(*roots: Value) -> set[int]:
     return {leaf.number for leaf in leaves(*roots) if leaf.operation is op.REGISTER}
 
 
+@cache
 def register_value(register: Register) -> Value:
     """What the register holds before the instruction."""
     return Value(op.REGISTER, register.width, (), register.slot)

@@ -31,6 +31,11 @@ class Field(NamedTuple):
         number = (word >> self.shift) & ((1 << self.width) - 1)
         return number - (1 << self.width) if self.is_signed and number >> (self.width - 1) else number
 
+    def read(self, word: Value, width: int) -> Value:
+        """As `extract`, from a word that is known only at run time."""
+        bits = word.bits(self.shift + self.width - 1, self.shift)
+        return bits.sext(width) if self.is_signed else bits.zext(width)
+
     def insert(self, number: int) -> int:
         """The low bits of `number`, in place. Whoever has a source position checks the range."""
         return (number & ((1 << self.width) - 1)) << self.shift
@@ -75,9 +80,6 @@ class Immediate:
 
     def allows(self, number: int) -> bool:
         return True
-
-    def value(self, number: Value, next_address: Value) -> Value:
-        return number
 
     def show(self, number: int, next_address: int) -> str:
         return self.form.format(number)

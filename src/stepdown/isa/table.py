@@ -13,11 +13,12 @@ encoder leaves clear. A field's name picks its operand type. The docstring is th
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_
 from typing import NamedTuple, TypeVar
 
 from stepdown.isa.cpu import Cpu
-from stepdown.isa.operands import Bank, Field, Immediate, Operand
+from stepdown.isa.operands import Bank, Field, Immediate, Operand, Relative
 from stepdown.isa.values import Register, Value, constant
 
 Meaning = TypeVar("Meaning", bound=Callable[..., None])
@@ -66,6 +67,10 @@ class Instruction:
         return tuple(part.partition("}")[0] for part in self.syntax.split("{")[1:])
 
     @cached_property
+    def parts(self) -> list[tuple[str, Field, Operand]]:
+        return [(name, field, self.operands[name]) for name, field in self.fields.items()]
+
+    @cached_property
     def immediate_bits(self) -> int:
         """The bits that can change without changing which registers it uses or what it does with them."""
         return sum(
@@ -81,9 +86,9 @@ class Instruction:
 
     def allows(self, word: int) -> bool:
         """Whether the fields of a word that has this row's fixed bits are all legal."""
-        for name, field in self.fields.items():
+        for _, field, kind in self.parts:
             number = field.extract(word)
-            if (field.is_never_zero and not number) or not self.operands[name].allows(number):
+            if (field.is_never_zero and not number) or not kind.allows(number):
                 return False
         return True
 
@@ -108,18 +113,17 @@ class Decoded(NamedTuple):
     def perform(self, cpu: Cpu, live_word: Value | None = None) -> None:
         """Call the meaning. With `live_word`, immediates are read from it at run time."""
         arguments: dict[str, Register | Value | int] = {}
-        for name, field in self.instruction.fields.items():
-            kind, number = self.instruction.operands[name], field.extract(self.word)
+        for name, field, kind in self.instruction.parts:
+            number = field.extract(self.word)
             if isinstance(kind, Bank):
                 arguments[name] = kind.registers[number]
-            elif not isinstance(kind, Immediate):
-                arguments[name] = number
-            elif live_word is None:
-                arguments[name] = kind.value(constant(number, kind.width), cpu.next)
+            elif isinstance(kind, Immediate):
+                value = (
+                    constant(number, kind.width) if live_word is None else field.read(live_word, kind.width)
+                )
+                arguments[name] = kind.value(value, cpu.next) if isinstance(kind, Relative) else value
             else:
-                bits = live_word.bits(field.shift + field.width - 1, field.shift)
-                extended = bits.sext(kind.width) if field.is_signed else bits.zext(kind.width)
-                arguments[name] = kind.value(extended, cpu.next)
+                arguments[name] = number
         self.instruction.meaning(cpu, **arguments)
 
 
@@ -139,7 +143,7 @@ class InstructionSet:
         """Add a row; `operands` overrides the usual type of a field name."""
         kinds = {**self.operands, **operands} if operands else self.operands
         self.rows.append(Instruction(syntax, pattern, meaning, group, kinds))
-        for index in ("by_mnemonic", "_by_mask", "widths"):
+        for index in ("by_mnemonic", "_by_opcode", "widths"):
             self.__dict__.pop(index, None)
 
     def group(self, group: str) -> Callable[..., Callable[[Meaning], Meaning]]:
@@ -166,15 +170,22 @@ class InstructionSet:
         return sorted({row.width for row in self.rows})
 
     @cached_property
-    def _by_mask(self) -> dict[int, list[tuple[int, dict[int, Instruction]]]]:
-        index: dict[int, dict[int, dict[int, Instruction]]] = {}
-        for row in sorted(self.rows, key=lambda row: -row.mask.bit_count()):
-            index.setdefault(row.width, {}).setdefault(row.mask, {})[row.match] = row
-        return {width: list(masks.items()) for width, masks in index.items()}
+    def _by_opcode(self) -> dict[int, tuple[int, dict[int, list[Instruction]]]]:
+        """For each width, the bits that all its rows fix, and the rows for each value of those bits."""
+        index = {}
+        for width in self.widths:
+            rows = sorted(
+                (row for row in self.rows if row.width == width), key=lambda row: -row.mask.bit_count()
+            )
+            opcode, families = reduce(and_, (row.mask for row in rows)), dict[int, list[Instruction]]()
+            for row in rows:
+                families.setdefault(row.match & opcode, []).append(row)
+            index[width] = opcode, families
+        return index
 
     def find(self, word: int, width: int) -> Instruction | None:
-        for mask, rows in self._by_mask[width]:
-            row = rows.get(word & mask)
-            if row and row.allows(word):
+        opcode, families = self._by_opcode[width]
+        for row in families.get(word & opcode, ()):
+            if word & row.mask == row.match and row.allows(word):
                 return row
         return None

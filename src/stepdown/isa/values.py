@@ -7,6 +7,7 @@ A condition is a value one bit wide: combine conditions with `&`, `|` and `~`.
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Literal, NamedTuple, NoReturn
 
 from stepdown.isa import operations as op
@@ -160,6 +161,7 @@ class Value:
         return apply(operation, self.width, self, self._count(count))
 
 
+@lru_cache(maxsize=4096)
 def constant(number: int, width: int) -> Value:
     return Value(op.CONSTANT, width, (), number & ((1 << width) - 1))
 
@@ -169,6 +171,8 @@ ALWAYS, NEVER = constant(1, 1), constant(0, 1)
 
 def sized(value: Value | int, width: int) -> Value:
     if isinstance(value, int):
+        if isinstance(value, bool):
+            raise TypeError("Python's == and != do not build a condition; use .eq() and .ne()")
         return constant(value, width)
     if value.width != width:
         raise TypeError(f"expected {width} bits, found {value!r}")
@@ -198,7 +202,7 @@ def apply(operation: Operation, width: int, *operands: Value) -> Value:
     if first.operation is op.CONSTANT:
         if operation is op.SELECT:
             return operands[1] if first.number else last
-        if all(each.operation is op.CONSTANT for each in operands):
+        if last.operation is operands[len(operands) // 2].operation is op.CONSTANT:
             evaluate = op.evaluator(operation, width, first.width)
             return Value(op.CONSTANT, width, (), +evaluate(*[each.number for each in operands]))
         if operation.name in _COMMUTATIVE:
