@@ -93,7 +93,8 @@ FAULTS = [
     ("CLEAR A / BYTE X'018000'", "illegal-instruction", 2),  # x with #
     ("CLEAR A / SVC 3", "no-handler", 2),
     ("CLEAR A / RD #241", "device-file", 2),
-    ("LDA #1 / ADD #1 / WORD 5 / RESW 9", "ran-off-the-end", 2),
+    ("LDA #1 / ADD #1 / WORD 5", "ran-off-the-end", 2),
+    ("LDA #1 / RESB 500000 / RSUB", "ran-off-the-end", 2),
     ("J 3000", "ran-off-the-end", 1),
 ]
 
@@ -129,6 +130,11 @@ def test_a_lost_return_address_is_explained():
     assert [(each.code, each.span.line) for each in result.process.host.warnings] == [
         ("lost-return-address", 2)
     ]
+
+
+def test_starting_in_reserved_space_is_a_warning():
+    result = sic.run("RESW 5 / RSUB")
+    assert (result.steps, [each.code for each in result.process.host.warnings]) == (6, ["running-into-data"])
 
 
 def test_address_zero_can_be_loaded_from():

@@ -26,11 +26,13 @@ def build(*files, **settings):
 @pytest.mark.parametrize(
     ("program", "machine", "style", "records"),
     [
-        (LINKED, "sicxe", "carets", "H^P     ^000000^000007|D^V     ^000004|R^OTHER|T^000000^07^03100000^000004|"
+        (LINKED, "sicxe", "carets",
+         "H^P     ^000000^000007|D^V     ^000004|R^OTHER|T^000000^07^03100000^000004|"
          "M^000001^05^+OTHER|M^000004^06^+P|M^000004^06^-OTHER|E^000000"),
         (LINKED, "sicxe", "numbered", "HP     000000000007|DV     000004|R02OTHER|T0000000703100000000004|"
          "M00000105+02|M00000406+01|M00000406-02|E000000"),
-        (PLAIN, "sic", "masks", "HP     00000000000E|T0000000AC0050000DDC00094C000001|T00000A0480000000D21|E000000"),
+        (PLAIN, "sic", "masks",
+         "HP     00000000000E|T0000000AC0050000DDC00094C000001|T00000A0480000000D21|E000000"),
         ("P: START 100 / +J P", "sicxe", "plain", "HP     000100000004|T000100043F100100|E000100"),
         ("P: START 0 / EXTDEF P / RSUB / RESB 0 / RSUB / END", "sicxe", "plain",
          "HP     000000000006|T000000034F0000|T000003034F0000|E"),
@@ -111,15 +113,8 @@ def test_a_file_cut_short_is_refused():
 def test_the_linking_loader_gives_the_books_map():
     """The lengths, offsets and REF4 of the three programs in the book's section 3.2."""
 
-    def program(letter, first, last):
-        others = ",".join(f"LIST{each},END{each}" for each in "ABC" if each != letter)
-        return (
-            f"PROG{letter}: START 0 / EXTDEF LIST{letter},END{letter} / EXTREF {others} / RESB {first} / "
-            f"LIST{letter}: RESB {last - first} / END{letter}: EQU * / WORD ENDA-LISTA+LISTC / RESW 4"
-        )
-
-    shapes = ("A", 0x40, 0x54), ("B", 0x60, 0x70), ("C", 0x30, 0x42)
-    built = build(*(binary(sic.records(program(*each)), each[0]) for each in shapes), load_address=0x4000)
+    sources = [stepdown.Source(each, (EXAMPLES / f"prog{each}.asm").read_text()) for each in "abc"]
+    built = build(*(binary(sic.records(each), each.name) for each in sources), load_address=0x4000)
     table = {each.symbol.name: each.address for each in built.image.symbols()}
     assert table == {
         "PROGA": 0x4000,

@@ -119,7 +119,7 @@ MISTAKES = [
     ("EXTREF A / A: RSUB", "duplicate-symbol", 1, ""),
     ("RSUB / START 0", "misplaced-start", 2, "CSECT"),
     ("RSUB / RESW 400000", "too-large", 2, ""),
-    ("RSUB / END 500", "bad-entry", 2, ""),
+    ("EXTREF F / RSUB / END F", "bad-entry", 3, ""),
     (f"WORD {'(' * 500}1{')' * 500}", "too-deep", 1, ""),
     (f"WORD {'9' * 5000}", "out-of-range", 1, ""),
 ]
@@ -143,6 +143,7 @@ def test_all_mistakes_are_reported_in_one_go():
         ("V: LDA V X", "cut-operand"),
         ("A: RSUB / N: EQU * - A THE LENGTH", "cut-operand"),
         ("STA #5", "bad-mode"),
+        ("RSUB / END 500", "bad-entry"),
         ("RSUB / END / WORD 1", "after-end"),
         ("P: START 1000 / RSUB / ORG 2000 / WORD 1", "org-before-start"),
         ("LDA =5 / RESB 4096", "out-of-reach"),

@@ -18,6 +18,7 @@ def load(image: Image, architecture: Architecture, memory_size: int, settings: S
     space = load_flat(image, architecture, [Region("memory", 0, memory_size, "rwx")])
     space.registers = {L: RETURN_TO_SYSTEM, STATUS: SUPERVISOR}
     space.traits = _traits(image, settings)
+    space.refuse_library = lambda library: _float_conflict(space.traits, library)
     end = space.library_area[0]
     space.library_area = end, max(end, memory_size - STACK_ROOM)
     if settings.boot:
@@ -31,6 +32,11 @@ def load(image: Image, architecture: Architecture, memory_size: int, settings: S
 def follows_the_book(image: Image) -> bool:
     """An object file that does not say which dialect it came from is taken for SicTools'."""
     return all(module.dialect == "book" for module in image.modules if not module.name.startswith("<"))
+
+
+def _float_conflict(program: frozenset[str], library: Image) -> str:
+    foreign = (name for name, trait in traits.FLOATS.items() if trait in library.traits - program)
+    return next((f"its floats are in the `{name}` format, and the program's are not" for name in foreign), "")
 
 
 def _traits(image: Image, settings: Settings) -> frozenset[str]:

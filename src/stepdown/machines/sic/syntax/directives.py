@@ -286,7 +286,8 @@ class Walk:
                 section.module.entry = self._entry_symbol(self.entry_point)
             except Mistake as mistake:
                 section.report.add(mistake.diagnostic)
-        is_whole = not self.exports and not self.imports
+        is_control_section = any(each.mnemonic == "CSECT" for each in self.unit.statements[:1])
+        is_whole = not (self.exports or self.imports or is_control_section)
         if not section.is_movable or section.is_pinned or (self.has_fixed_parts and is_whole):
             section.main.address = section.low
 
@@ -320,7 +321,7 @@ class Walk:
         offset = (self.unit.start if repeats_start else section.numeric(value)) - section.low
         if not 0 <= offset <= section.main.size:
             message = f"the program would start at {offset + section.low:X}, which is outside it"
-            raise Mistake(error("bad-entry", message, span, help="name its first instruction"))
+            section.report.add(warning("bad-entry", message, span, help="name its first instruction"))
         return Symbol(span.text, section.main, offset, span=span)
 
 

@@ -115,7 +115,7 @@ def _text(item: Statement | Literal) -> str:
 def _columns(label: str, word: str, operand: str) -> str:
     """`+`, `#`, `@` and `=` hang to the left of their columns, as in the book."""
     word, operand = (each if each[:1] in "+#@=" else f" {each}" for each in (word, operand))
-    return f"{label:7} {word:7} {operand}".rstrip()
+    return f"{label:8} {word:7} {operand}".rstrip()
 
 
 def _location(module: Module, entry: Entry, has_blocks: bool) -> str:

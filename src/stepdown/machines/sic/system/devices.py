@@ -88,7 +88,7 @@ def test(process: Run, device: int) -> None:
     faults.require_supervisor(process)
     host, state = process.host, process.system.devices
     is_keyboard = device == STDIN and state.name(device) == CONSOLE and host.is_interactive
-    is_ready = not _is_busy(process, device) and (not is_keyboard or host.key_ready())
+    is_ready = not _is_busy(process, device) and (not is_keyboard or host.key_ready(keys=False))
     set_condition(process.registers, LESS if is_ready else EQUAL)
 
 

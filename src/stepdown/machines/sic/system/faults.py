@@ -25,6 +25,7 @@ _INTERRUPT_CODES = {
     "division-by-zero": 4,
     "float-overflow": 4,
 }
+LONGEST_SLIDE = 8192  # some programs start by running through their own reserved space
 _HOW_TO_END = "end the program with RSUB, or with a jump to itself: `HALT J HALT`"
 
 
@@ -63,8 +64,8 @@ def return_to_itself(process: Run) -> NoReturn:
 def zero_word(process: Run) -> None:
     """000000 is `LDA 0`, and also what a program meets when it runs on past its last instruction."""
     pc, placement = process.pc, placement_of(process, process.pc)
-    is_outside = not any(image.section_at(pc) for image in process.images)
-    if is_outside and not process.peek(pc + 3, 24):
+    is_inside = any(image.section_at(pc) for image in process.images)
+    if not any(process.memory.peek(pc + 3, LONGEST_SLIDE if is_inside else 3)):
         _blame_last_instruction(process)
         raise Fault("ran-off-the-end", "the program has run on into empty memory", _HOW_TO_END)
     if placement and placement.content != "instruction" and not process.system.has_met_zeros:

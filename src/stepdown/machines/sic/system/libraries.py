@@ -20,7 +20,7 @@ def bind_stub(process: Run) -> int:
     try:
         return _loader(process).bind_stub(process.pc)
     except LoadError as failure:
-        raise Fault("cannot-bind", str(failure)) from None
+        raise Fault("cannot-bind", str(failure), failure.help) from None
 
 
 def open_library(process: Run) -> None:
