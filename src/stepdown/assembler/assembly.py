@@ -117,7 +117,7 @@ class Assembly:
         if self._placements > MAX_PLACEMENTS:
             message = f"a file may hold {MAX_PLACEMENTS:,} instructions and data items"
             raise BuildError(*self.report.diagnostics, error("too-large", message, span))
-        section.placements.append(Placement(offset, size, span, content))
+        section.placements.append(tuple.__new__(Placement, (offset, size, span, content)))  # for speed
         return offset
 
     def move_to(self, offset: int, span: Span) -> None:
@@ -274,9 +274,11 @@ class Assembly:
 
     def _write(self, section: Section, offset: int, data: bytes) -> None:
         start = offset * self.unit_bytes
-        if start > len(section.data):
-            section.data += bytes(start - len(section.data))
-        section.data[start : start + len(data)] = data
+        gap = start - len(section.data)
+        if gap >= 0:
+            section.data += bytes(gap) + data if gap else data
+        else:
+            section.data[start : start + len(data)] = data
 
 
 class _Unsolved(Exception):

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from stepdown.assembler.expressions import Name
 from stepdown.assembler.tokens import Cursor, Token
 from stepdown.isa.values import Register
+from stepdown.machines.mips.dialects import bare_code
 from stepdown.machines.mips.instructions import INSTRUCTIONS
 from stepdown.machines.mips.syntax.encoding import Slot
 from stepdown.machines.mips.syntax.expansion import HOLES, fits
@@ -21,7 +22,7 @@ from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.objects.model import ObjectFile
 from stepdown.source.diagnostics import Diagnostic, Report, error, warning
 from stepdown.source.suggest import closest, did_you_mean
-from stepdown.source.text import Span
+from stepdown.source.text import Source, Span
 
 MAX_UNDEFINED_NAMES = 20
 
@@ -99,7 +100,7 @@ def lacks_colon(tokens: Statement, words: Collection[str]) -> bool:
     if first.kind != "name" or first.text[0] in ".$" or _text_before(first).endswith((";", ":")):
         return False
     if len(tokens) == 1:
-        return not _mnemonic_like(first.text, words)
+        return not _mnemonic_like(first.text, words) and not _is_later_macro(first)
     return (is_mnemonic(tokens[1].text.lower()) and len(tokens) != 2) or tokens[1].text.lower() in (
         *words,
         "syscall",
@@ -109,9 +110,14 @@ def lacks_colon(tokens: Statement, words: Collection[str]) -> bool:
 def code_in_data(unit: Unit, span: Span) -> Diagnostic:
     """MARS drops such a line without a word. If no `.text` follows, it was surely forgotten."""
     message = f"this instruction is in `{unit.section.name}`, where it cannot run"
-    if unit.dialect.name == "mars" and span.source.text.find(".text", span.end) >= 0:
+    if unit.dialect.name == "mars" and _last_text_directive(span.source) > span.end:
         return warning("code-in-data", f"{message}; it is ignored", span, help="put `.text` before it")
     return error("code-in-data", message, span, help="put `.text` before it")
+
+
+@lru_cache(maxsize=1)
+def _last_text_directive(source: Source) -> int:
+    return bare_code(source).rfind(".text")
 
 
 def missing_colon(label: Token) -> Diagnostic:
@@ -146,11 +152,15 @@ def unknown_statement(unit: Unit, tokens: Statement, words: Collection[str]) -> 
         return error("unknown-instruction", "a directive begins with a dot", span, help=f"write `.{text}`")
     guess = _mnemonic_like(text, words)
     help = f"did you mean `{guess}`?" if guess else ""
-    if re.search(rf"\.macro[ \t]+{re.escape(text)}\b", span.source.text[span.end :]):
+    if _is_later_macro(first):
         help = "a macro must be defined before it is used"
     elif is_mnemonic(text.partition("$")[0]):
         help = f"put a space after `{text.partition('$')[0]}`"
     return error("unknown-instruction", f"there is no instruction `{text}`", span, help=help)
+
+
+def _is_later_macro(name: Token) -> bool:
+    return bool(re.search(rf"\.macro[ \t]+{re.escape(name.text)}\b", name.span.source.text[name.span.end :]))
 
 
 def _mnemonic_like(text: str, words: Collection[str]) -> str | None:
@@ -277,7 +287,7 @@ def _shapes(forms: Forms) -> list[list[Want]]:
 
 
 def bad_operands(
-    unit: Unit, tokens: Statement, written: Forms, operands: list[Operand], unfit: Forms, given: list[Operand]
+    tokens: Statement, written: Forms, operands: list[Operand], unfit: Forms, given: list[Operand]
 ) -> Diagnostic:
     """`unfit` and `given` are the step that failed; they differ from what was written inside an expansion."""
     mnemonic = tokens[0].text.lower()

@@ -16,7 +16,7 @@ from stepdown.assembler.expressions import Binary, Expression, Name, Sum
 from stepdown.isa.operands import Bank, Field, Relative, Selector
 from stepdown.isa.table import Instruction
 from stepdown.machines.mips import relocations
-from stepdown.machines.mips.instructions.table import CONDITION, NUMBERED_REGISTER, PAIR, BitSpan, InRegion
+from stepdown.machines.mips.instructions.table import CONDITION, PAIR, BitSpan, InRegion
 from stepdown.machines.mips.registers import COPROCESSOR_0, GENERAL
 from stepdown.machines.mips.syntax.operands import Operand, plain_name, word
 from stepdown.machines.mips.syntax.unit import Unit
@@ -40,7 +40,7 @@ _PARTS = _HALVES | {
     "got_lo": relocations.LO16,  # what is left to add to the address in a `%got` slot
 }
 _GENERAL_NUMBERS = {register.slot: number for number, register in enumerate(GENERAL)}
-_CONTROL_NUMBERS = {f"${register.name}": number for number, register in COPROCESSOR_0.items()}
+_CONTROL_NAMES = {f"${register.name}": f"${number}" for number, register in COPROCESSOR_0.items()}
 
 
 class Slot(NamedTuple):
@@ -64,17 +64,17 @@ class RealForm(NamedTuple):
         if len(operands) != len(self.slots):
             return None
         bits, later = self.row.match, []
-        for slot, operand in zip(self.slots, operands, strict=True):
-            _, field, read, _, base = slot
-            number = read(operand)
-            if number is None or (base is None) != (operand.base is None):
+        for index, slot in enumerate(self.slots):
+            operand = operands[index]
+            number = slot.read(operand)
+            if number is None or (slot.base is None) != (operand.base is None):
                 return None
-            if base and operand.base:
-                bits |= _GENERAL_NUMBERS[operand.base.slot] << base.shift
+            if operand.base and slot.base:
+                bits |= _GENERAL_NUMBERS[operand.base.slot] << slot.base.shift
             if number == LATER:
                 later.append((slot, operand))
             else:
-                bits |= (number & (1 << field.width) - 1) << field.shift
+                bits |= slot.field.insert(number)
         return bits, later
 
 
@@ -106,16 +106,12 @@ def _slot(row: Instruction, name: str) -> Slot:
         is_float = next(iter(kind.registers.values())).group == "float"
         wants = "a floating-point register" if is_float else "a register"
         return Slot(name, field, lambda it: numbers.get(it.register.slot) if it.register else None, wants)
-    if kind is NUMBERED_REGISTER:
-        return Slot(name, field, _control_register, "a register's number, such as $12")
     if isinstance(kind, Relative):
         return Slot(name, field, _destination, "a label")
     if isinstance(kind, Selector) and kind.names:
         choices = {choice: number for number, choice in enumerate(kind.names) if choice}
-        wants = "one of " + ", ".join(choices)
-        return Slot(
-            name, field, lambda it: choices.get(found.name) if (found := plain_name(it)) else None, wants
-        )
+        wants = "one of " + ", ".join(choices) if len(choices) < 32 else "a register's number, such as $12"
+        return Slot(name, field, lambda it: choices.get(_spelling(it)), wants)
     return _number_slot(name, field, field.lowest, field.highest)
 
 
@@ -142,11 +138,12 @@ def _condition(numbers: dict[int, int], operand: Operand) -> int | None:
     return operand.number if operand.number in numbers.values() else None
 
 
-def _control_register(operand: Operand) -> int | None:
+def _spelling(operand: Operand) -> str:
+    """An operand as a selector would name it. A coprocessor's registers go by number: `$12`."""
     if operand.register:
-        return _GENERAL_NUMBERS.get(operand.register.slot)
+        return f"${_GENERAL_NUMBERS.get(operand.register.slot)}"
     name = plain_name(operand)
-    return _CONTROL_NUMBERS.get(name.name.lower()) if name else None
+    return _CONTROL_NAMES.get(name.name.lower(), name.name) if name else ""
 
 
 def _destination(operand: Operand) -> int | None:

@@ -181,7 +181,7 @@ def _maker(text: str) -> Maker:
     """operand = operand? "(" operand ")" | "%" operator "(" operand ")" | hole ("+" number)? | literal"""
     head, _, last = text.removesuffix(")").rpartition("(")
     if text.endswith(")") and (head[:1] != "%" or "(" in head):
-        return _with_base(_maker(head or "0"), _maker(last))
+        return _with_base(_maker(head or "0"), _maker(last), is_bare=not head)
     if text.endswith(")"):
         operator, inner = OPERATORS[head[1:]], _maker(last)
         return lambda unit, bound, span: operator(unit, inner(unit, bound, span))
@@ -195,10 +195,10 @@ def _maker(text: str) -> Maker:
     return lambda unit, bound, span: bound[name].plus(int(addend)) if addend else bound[name]
 
 
-def _with_base(offset: Maker, base: Maker) -> Maker:
+def _with_base(offset: Maker, base: Maker, is_bare: bool) -> Maker:
     def make(unit: Unit, bound: Bindings, span: Span) -> Operand:
         operand = offset(unit, bound, span).copy()
-        operand.base = base(unit, bound, span).register
+        operand.base, operand.is_bare = base(unit, bound, span).register, is_bare
         return operand
 
     return make

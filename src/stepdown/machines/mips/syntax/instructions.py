@@ -5,15 +5,18 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from stepdown.machines.mips.instructions import INSTRUCTIONS
+from stepdown.machines.mips.instructions.table import PAIR, REGISTER, SINGLE
 from stepdown.machines.mips.registers import AT
 from stepdown.machines.mips.syntax.encoding import RealForm, emit, real_form
 from stepdown.machines.mips.syntax.expansion import Bindings, PseudoForm, pseudo_form, steps
 from stepdown.machines.mips.syntax.operands import Operand, read_operands
-from stepdown.machines.mips.syntax.pseudo import ADDRESSING, ALL, PSEUDOS, Pseudo
+from stepdown.machines.mips.syntax.pseudo import ADDRESSING, INTEGER_ADDRESSING, PSEUDOS, Pseudo, parse
 from stepdown.machines.mips.syntax.scanner import Statement, span_of
-from stepdown.machines.mips.syntax.unit import Unit
+from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.source.diagnostics import Mistake, error, warning
 from stepdown.source.text import Span
+
+_FIRST_OPERANDS: dict[object, str] = {REGISTER: "rt", SINGLE: "fs", PAIR: "fs"}  # else a hint
 
 
 class Forms(NamedTuple):
@@ -37,12 +40,11 @@ def pseudo_rows(mnemonic: str) -> list[Pseudo]:
     """The table's rows for a mnemonic, and the ways to address memory if it is a load or a store."""
     rows = list(PSEUDOS.get(mnemonic, ()))
     for real in INSTRUCTIONS.by_mnemonic.get(mnemonic, ()):
-        if real.syntax.endswith("}, {offset}({base})"):
+        if real.written[1:] == ("offset", "base"):
+            first = _FIRST_OPERANDS.get(real.operands[real.written[0]], "u5")
+            forms = INTEGER_ADDRESSING if first == "rt" else ADDRESSING
             summary = "Reach any address, by building it in $at if need be."
-            for modes, operands, expansion in ADDRESSING:
-                rows.append(
-                    Pseudo(f"{mnemonic} {operands}", expansion.format(op=mnemonic), summary, ALL, modes)
-                )
+            rows += [parse(form.format(op=f"{mnemonic} {first}"), summary) for form in forms]
     return rows
 
 
@@ -50,55 +52,63 @@ class Instructions:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self._forms: dict[tuple[str, frozenset[str]], Forms] = {}
+        self._seen: dict[tuple[object, ...], tuple[bytes, bool]] = {}  # most lines recur, and this is quicker
         self._owes_slot = False  # the last word was a branch, in code that has delay slots
         self._uses_at = False
 
     def forms(self, mnemonic: str) -> Forms:
         modes = self.unit.modes
-        if (mnemonic, modes) not in self._forms:
+        forms = self._forms.get((mnemonic, modes))
+        if forms is None:
             overriding, pseudo = (
                 [pseudo_form(row) for row in rows if not row.modes or modes.intersection(row.modes.split())]
                 for rows in (PSEUDOS.get(f"{mnemonic}!", ()), pseudo_rows(mnemonic))
             )
             real = [real_form(row) for row in INSTRUCTIONS.by_mnemonic.get(mnemonic, ())]
-            self._forms[mnemonic, modes] = Forms(overriding, real, pseudo)
-        return self._forms[mnemonic, modes]
+            forms = self._forms[mnemonic, modes] = Forms(overriding, real, pseudo)
+        return forms
 
-    def assemble(self, mnemonic: str, tokens: Statement) -> list[Operand]:
+    def assemble(self, mnemonic: str, tokens: Statement) -> None:
         unit, span = self.unit, span_of(tokens)
-        operands = read_operands(unit, tokens)
         if unit.offset & 3:
             unit.align_with_labels(4, span)
         unit.loose_labels.clear()
+        key = (unit.modes, *[token.text for token in tokens])
+        if key in self._seen:
+            word, self._owes_slot = self._seen[key]
+            unit.emit(word, span, "instruction")
+        else:
+            start = unit.offset
+            self._assemble_afresh(mnemonic, tokens, span)
+            is_one_whole_word = len(unit.section.data) == unit.offset == start + 4
+            if is_one_whole_word and not unit.strict and mnemonic[0] != "." and _is_literal(tokens):
+                self._seen[key] = bytes(unit.section.data[-4:]), self._owes_slot
+        if self._owes_slot and unit.fills_slots and unit.switches["reorder"]:
+            self._fill_slot(span)
+
+    def _assemble_afresh(self, mnemonic: str, tokens: Statement, span: Span) -> None:
+        unit, operands = self.unit, read_operands(self.unit, tokens)
         start, is_in_slot = unit.offset, self._owes_slot
         self._owes_slot = self._uses_at = False
+        overriding = self.forms(mnemonic).overriding
         try:
-            form = self._choose(mnemonic, operands, span, is_written=True)
+            form = self._expand_first(overriding, operands, span) or self._choose(mnemonic, operands, span)
         except _NoForm as failure:
             from stepdown.machines.mips.syntax.advice import bad_operands
 
-            unfit = self.forms(failure.args[0])
-            raise Mistake(
-                bad_operands(unit, tokens, self.forms(mnemonic), operands, unfit, failure.args[1])
-            ) from None
+            step, given = failure.args
+            unfit = bad_operands(tokens, self.forms(mnemonic), operands, self.forms(step), given)
+            raise Mistake(unfit) from None
         if unit.strict:
             unit.strict.instruction(form.row, operands, span)
         if isinstance(form, PseudoForm):
             self._review(form.row, operands, span, is_split_by_branch=is_in_slot and unit.offset > start + 4)
-        if unit.fills_slots and unit.switches["reorder"]:
-            self._fill_slot(span)
-        return operands
+        if mnemonic == ".cprestore" and "pic" in unit.modes:
+            unit.saved_gp = operands[0].number or 0
+            unit.modes |= {"restoring"}
 
-    def _choose(
-        self, mnemonic: str, operands: list[Operand], span: Span, is_written: bool
-    ) -> RealForm | PseudoForm:
+    def _choose(self, mnemonic: str, operands: list[Operand], span: Span) -> RealForm | PseudoForm:
         forms = self.forms(mnemonic)
-        if (
-            is_written
-            and forms.overriding
-            and (found := self._expand_first(forms.overriding, operands, span))
-        ):
-            return found
         for real in forms.real:
             if emit(self.unit, real, operands, span):
                 self._owes_slot = real.is_branch and self.unit.has_slots
@@ -121,11 +131,11 @@ class Instructions:
         self._uses_at |= "$at" in expansion
         for mnemonic, makers in steps(expansion):
             self._fill_slot(span)
-            self._choose(mnemonic, [make(self.unit, bound, span) for make in makers], span, is_written=False)
+            self._choose(mnemonic, [make(self.unit, bound, span) for make in makers], span)
 
     def _fill_slot(self, span: Span) -> None:
         if self._owes_slot:
-            self._choose("nop", [], span, is_written=False)
+            self._choose("nop", [], span)
 
     def _review(self, row: Pseudo, operands: list[Operand], span: Span, is_split_by_branch: bool) -> None:
         """Say what is surprising about a pseudo-instruction just here."""
@@ -151,6 +161,11 @@ class Instructions:
                 unit.report.add(
                     warning("at-in-use", "this changes $at, although `.set noat` is in force", span)
                 )
+
+
+def _is_literal(tokens: Statement) -> bool:
+    """Whether the operands are only registers and numbers, and so mean the same on any line."""
+    return all(text in REGISTERS or (kind != "name" and text[-1] not in "bf") for kind, text, _ in tokens[1:])
 
 
 class _NoForm(Exception):

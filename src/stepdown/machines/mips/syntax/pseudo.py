@@ -31,12 +31,16 @@ class Pseudo(NamedTuple):
 PSEUDOS: dict[str, list[Pseudo]] = {}
 
 
+def parse(form: str, summary: str, tools: str = ALL) -> Pseudo:
+    modes, _, rule = form.rpartition("] ")
+    syntax, _, expansion = rule.partition(" => ")
+    return Pseudo(syntax, expansion, summary, tools, modes[1:])
+
+
 def pseudo(summary: str, *forms: str, tools: str = ALL) -> None:
     for form in forms:
-        modes, _, rule = form.rpartition("] ")
-        syntax, _, expansion = rule.partition(" => ")
-        row = Pseudo(syntax, expansion, summary, tools, modes[1:])
-        PSEUDOS.setdefault(syntax.partition(" ")[0], []).append(row)
+        row = parse(form, summary, tools)
+        PSEUDOS.setdefault(row.syntax.partition(" ")[0], []).append(row)
 
 
 # Numbers and addresses
@@ -259,22 +263,22 @@ for op, relation, compared, branch in (
             f"{op}{u} rs, imm, label => at= imm; {op}{u} rs, $at, label",
         )
 
-# Memory. Every real load and store also takes each of the ADDRESSING forms.
+# Memory. Every real load and store also takes these forms, with `{op}` for its name and first operand.
 
 ADDRESSING = (
-    ("", "any, s16", "{op} any, s16($zero)"),
-    ("mars default", "rt, u16", "ori $at, $zero, u16; {op} rt, 0($at)"),
-    ("mars default", "rt, u16(base)", "ori $at, $zero, u16; addu $at, $at, base; {op} rt, 0($at)"),
-    ("compact", "any, name", "{op} any, %short(name)($zero)"),
-    ("compact", "any, name(base)", "{op} any, %short(name)(base)"),
-    ("pic", "any, place", "lw $at, %got(place)($gp); {op} any, %got_lo(place)($at)"),
-    (
-        "pic",
-        "any, place(base)",
-        "lw $at, %got(place)($gp); addu $at, $at, base; {op} any, %got_lo(place)($at)",
-    ),
-    ("", "any, label", "lui $at, %hi(label); {op} any, %lo(label)($at)"),
-    ("", "any, label(base)", "lui $at, %hi(label); addu $at, $at, base; {op} any, %lo(label)($at)"),
+    "{op}, s16 => {op}, s16($zero)",
+    "[compact] {op}, name => {op}, %short(name)($zero)",
+    "[compact] {op}, name(base) => {op}, %short(name)(base)",
+    "[pic] {op}, place => lw $at, %got(place)($gp); {op}, %got_lo(place)($at)",
+    "[pic] {op}, place(base) => lw $at, %got(place)($gp); addu $at, $at, base; {op}, %got_lo(place)($at)",
+    "{op}, label => lui $at, %hi(label); {op}, %lo(label)($at)",
+    "{op}, label(base) => lui $at, %hi(label); addu $at, $at, base; {op}, %lo(label)($at)",
+)
+INTEGER_ADDRESSING = (
+    ADDRESSING[0],
+    "[mars default] {op}, u16 => ori $at, $zero, u16; {op}, 0($at)",
+    "[mars default] {op}, u16(base) => ori $at, $zero, u16; addu $at, $at, base; {op}, 0($at)",
+    *ADDRESSING[1:],
 )
 for op in ("lb", "lbu", "lh", "lhu", "lw", "ll"):
     pseudo(
@@ -381,10 +385,11 @@ for size in "sd":
     truncate = f"trunc.w.{size} fd, fs"
     pseudo("Truncate; MIPS I needed `rt` as scratch.", f"{truncate}, rt => {truncate}", tools="gnu")
 
-for op in ("mfc1", "mtc1"):
-    pseudo(
-        "The same, with `$N` for `$fN`.", f"{op} rt, numbered => {op} rt, %float(numbered)", tools="spim gnu"
-    )
+for op in ("mfc1", "mtc1", "mfc1.d", "mtc1.d"):
+    pseudo("The same, with `$N` for `$fN`.", f"{op} rt, numbered => {op} rt, %float(numbered)", tools="spim")
+for op in ("lwc1", "swc1", "ldc1", "sdc1"):
+    form = f"{op} numbered, address => {op} %float(numbered), address"
+    pseudo("The same, with `$N` for `$fN`.", form, tools="spim gnu")
 
 # mipsy takes a number for the first source too.
 

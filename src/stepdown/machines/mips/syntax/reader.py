@@ -133,10 +133,7 @@ class Reader:
             if misplaced.severity != "error":
                 return
             unit.enter(unit.sections[".text"])
-        operands = self.instructions.assemble(mnemonic, tokens)
-        if mnemonic == ".cprestore" and "pic" in unit.modes:
-            unit.saved_gp = operands[0].number or 0
-            unit.modes |= {"restoring"}
+        self.instructions.assemble(mnemonic, tokens)
 
     def _unknown(self, tokens: Statement) -> Statement:
         from stepdown.machines.mips.syntax.advice import lacks_colon, missing_colon, unknown_statement

@@ -50,7 +50,7 @@ def statements(source: Source) -> Iterator[Statement]:
 
 def span_of(tokens: Statement, first: int = 0, last: int = -1) -> Span:
     source, start, _, call = tokens[first].span
-    return Span(source, start, tokens[last].span.end, call)
+    return tuple.__new__(Span, (source, start, tokens[last].span.end, call))  # as in `scan`, for speed
 
 
 def text_of(tokens: Statement) -> str:

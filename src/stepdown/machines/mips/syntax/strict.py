@@ -23,7 +23,8 @@ from stepdown.source.text import Span
 
 # The directives that are missing here are GNU's alone.
 _DIRECTIVES = {
-    "mars spim gnu": ".text .data .byte .half .word .float .double .ascii .asciiz .space .align .globl .extern .set",
+    "mars spim gnu": ".text .data .byte .half .word .float .double .ascii .asciiz "
+    ".space .align .globl .extern .set",
     "mars spim": ".ktext .kdata",
     "mars gnu": ".eqv .macro .include",
     "mars": ".end_macro",
