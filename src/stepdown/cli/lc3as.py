@@ -15,7 +15,10 @@ from stepdown.toolchain.objects import object_files
 USAGE = """\
 usage: stepdown lc3as FILE[.asm]
 
-Assemble one LC-3 file to FILE.obj and FILE.sym, beside it. Settings come from stepdown.toml."""
+Assemble one LC-3 file to FILE.obj and FILE.sym, beside it. Settings come from stepdown.toml.
+
+examples:
+  stepdown lc3as count.asm"""
 
 HAS_ERRORS, CANNOT_OPEN = 1, 2
 _FILE_PROBLEMS = {"unreadable-file", "unwritable-file"}

@@ -18,7 +18,7 @@ VARIANTS = frozenset({SECOND, THIRD, PENNSIM})
 DIALECTS = {"2": SECOND, "3": THIRD}
 
 PENNSIM_OPTION = Option(
-    "pennsim", False, "be PennSim: second edition, with video, timer, protection mask, JMPT and RTT"
+    "pennsim", False, "be PennSim: second edition, with video, timer, protection mask and extra instructions"
 )
 VIDEO_OPTION = Option("video", False, "show xC000-xFDFF as a screen of 128 by 124 pixels")
 TIMER_OPTION = Option("timer", False, "add PennSim's timer at xFE08 and xFE0A")

@@ -243,15 +243,6 @@ def rti(cpu: Cpu) -> None:
     cpu.escape(handlers.leave)
 
 
-@instruction("pennsim", "JMPT {base}", "1100 000 base:3 000001")
-def jmpt(cpu: Cpu, base: Register) -> None:
-    """PennSim only: go to the address in `base` in user mode. `RTT` is `JMPT R7`."""
-    if not cpu.has(PENNSIM):
-        cpu.escape(faults.needs_pennsim)
-    cpu[USER_MODE] = 1
-    cpu.jump(cpu[base])
-
-
 # Traps
 
 
@@ -311,3 +302,39 @@ def putsp(cpu: Cpu) -> None:
 def halt(cpu: Cpu) -> None:
     """TRAP x25: stop the machine."""
     cpu.escape(traps.trap, addresses.HALT)
+
+
+# PennSim's additions. Anywhere else these words are illegal.
+
+
+def pennsim_only(cpu: Cpu) -> None:
+    if not cpu.has(PENNSIM):
+        cpu.escape(faults.needs_pennsim)
+
+
+@instruction(PENNSIM, "SUB {dr}, {sr1}, {sr2}", "0001 dr:3 sr1:3 010 sr2:3")
+def sub(cpu: Cpu, dr: Register, sr1: Register, sr2: Register) -> None:
+    """PennSim only: subtract `sr2` from `sr1`, and set the condition codes."""
+    pennsim_only(cpu)
+    set_with_codes(cpu, dr, cpu[sr1] - cpu[sr2])
+
+
+@instruction(PENNSIM, "MUL {dr}, {sr1}, {sr2}", "1101 dr:3 sr1:3 000 sr2:3")
+def mul(cpu: Cpu, dr: Register, sr1: Register, sr2: Register) -> None:
+    """PennSim only: multiply two registers, and set the condition codes. The book reserves this opcode."""
+    mul_immediate(cpu, dr, sr1, cpu[sr2])
+
+
+@instruction(PENNSIM, "MUL {dr}, {sr1}, {imm}", "1101 dr:3 sr1:3 1 imm:s5")
+def mul_immediate(cpu: Cpu, dr: Register, sr1: Register, imm: Value) -> None:
+    """PennSim only: multiply by a number from -16 to 15, and set the condition codes."""
+    pennsim_only(cpu)
+    set_with_codes(cpu, dr, cpu[sr1] * imm)
+
+
+@instruction(PENNSIM, "JMPT {base}", "1100 000 base:3 000001")
+def jmpt(cpu: Cpu, base: Register) -> None:
+    """PennSim only: go to the address in `base` in user mode. `RTT` is `JMPT R7`."""
+    pennsim_only(cpu)
+    cpu[USER_MODE] = 1
+    cpu.jump(cpu[base])

@@ -4,11 +4,11 @@ import re
 
 LC3TOOLS_MAGIC = b"\x1c\x30\x15\xc0\x01"
 
-_TELLTALE = r"""(?imx) ^[^;\#\n"]{0,80}? (?:
-      \.(?:orig|fill[ \t]+[x\#]|blkw|stringz|external)
-    | \b(?:add|and|not|ldr|str)[ \t]+r[0-7][ \t]*,[ \t]*r[0-7]\b
-    | \b(?:ld|ldi|lea|st|sti)[ \t]+r[0-7][ \t]*,
-    | \btrap[ \t]+x2[0-5]\b )"""
+_TELLTALE = r"""(?imx) ^[ \t]*+ (?:[\w.-]++[: \t]++)? (?:
+      \.(?:orig|fill|blkw|stringz|external|section[ \t]+(?:text|data)) \b
+    | (?:add|and|not|ldr|str|ld|ldi|lea|st|sti|jsrr) [ \t]+ r[0-7] \b
+    | (?:br[nzp]+|jsr|trap) [ \t]+ \w )"""
+# ELF, an archive, and lines of text in UTF-8 or UTF-16.
 _OTHERS = rb"\x7fELF|!<arch>|(?:\xef\xbb\xbf)?\s*[ -~\t]{7}|\xff\xfe\s*H\0|\xfe\xff\0H"
 
 

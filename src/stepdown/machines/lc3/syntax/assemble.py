@@ -315,6 +315,8 @@ class _File:
             raise cursor.unexpected("a string in double quotes", "the closing quote is missing" * is_open)
         if cursor.peek().kind == "character":
             self.strict.check(strictness.CHARACTER, cursor.peek().span)
+        elif "\n" in cursor.peek().text:
+            self.strict.check(strictness.LONG_STRING, cursor.peek().span)
         text = self.reader.text(cursor.take())
         self.assembly.emit(struct.pack(f"<{len(text) + 1}H", *text, 0), span)
         if not cursor.at_end:

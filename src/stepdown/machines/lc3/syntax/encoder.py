@@ -15,6 +15,7 @@ from stepdown.assembler.tokens import Token
 from stepdown.isa.operands import Bank, Field, Relative
 from stepdown.isa.table import Instruction
 from stepdown.machines.lc3.addresses import hex_word
+from stepdown.machines.lc3.editions import PENNSIM
 from stepdown.machines.lc3.instructions import INSTRUCTIONS
 from stepdown.machines.lc3.relocations import BY_WIDTH
 from stepdown.machines.lc3.syntax import strictness
@@ -28,19 +29,17 @@ _SHUFFLED = {
     for codes in ("NZ", "NP", "ZP", "NZP")
     for order in list(permutations(codes))[1:]
 }
-_ALIASES = {"BR": "BRNZP", "PUTC": "OUT", **_SHUFFLED}
+_ALIASES = {"BR": "BRNZP", "PUTC": "OUT", "RTT": "JMPT", **_SHUFFLED}
 _WANTED = {"imm": "a number", "offset": "an offset", "vector": "a trap vector", "label": "a label"}
 
 
 def mnemonics(*, pennsim: bool) -> dict[str, list[Instruction]]:
     """The rows of each spelling, in upper case."""
-    rows = {name.upper(): rows for name, rows in INSTRUCTIONS.by_mnemonic.items()}
-    rows |= {alias: rows[name] for alias, name in _ALIASES.items()}
-    if pennsim:
-        rows["RTT"] = rows["JMPT"]
-    else:
-        del rows["JMPT"]
-    return rows
+    rows: dict[str, list[Instruction]] = {}
+    for row in INSTRUCTIONS:
+        if pennsim or row.group != PENNSIM:
+            rows.setdefault(row.mnemonic.upper(), []).append(row)
+    return rows | {alias: rows[name] for alias, name in _ALIASES.items() if name in rows}
 
 
 class Encoder:
@@ -68,7 +67,7 @@ class Encoder:
             field, kind = row.fields[name], row.operands[name]
             if isinstance(kind, Bank):
                 number = operand.register or 0
-            elif isinstance(kind, Relative) and operand.value and any(names_in(operand.value)):
+            elif isinstance(kind, Relative) and not _is_literal(operand):
                 number = self._distance(row, field, operand, site)
             else:
                 number = self._number(row, field, operand)
@@ -99,7 +98,7 @@ class Encoder:
             return value.number
         text, number = operand.span.text, value.number
         message = f"`{text}` does not fit in {field.width} bits: {row.mnemonic} takes {_range(field)}"
-        if not isinstance(operand.value, Known) and any(names_in(operand.value)):
+        if not _is_literal(operand):
             message = f"`{text}` is an address, but {row.mnemonic} needs a number from {_range(field)}"
             help = f"to use what is stored there, load it first: `LD R2, {text}`"
         elif isinstance(row.operands[field.name], Relative):
@@ -110,6 +109,10 @@ class Encoder:
         else:
             help = "add to the base register first" if field.name == "offset" else ""
         raise Mistake(error("out-of-range", message, operand.span, help=help))
+
+
+def _is_literal(operand: Operand) -> bool:
+    return operand.value is None or isinstance(operand.value, Known) or not any(names_in(operand.value))
 
 
 def _takes(row: Instruction, operands: list[Operand]) -> bool:
@@ -133,7 +136,7 @@ def _mismatch(operation: Token, rows: list[Instruction], operands: list[Operand]
     help = OPERAND_HELP.get(name) or f"write {usage}"
     if count == len(row.written):
         message = f"{operation.text} takes {count or 'no'} operand{'s' * (count != 1)}"
-        if count < len(operands) and operands[count].span.text[:1] == ".":
+        if operands[count].span.text[:1] == ".":
             message, help = (
                 f"`{operation.text}` is an instruction, so it cannot be a label",
                 "choose another name",

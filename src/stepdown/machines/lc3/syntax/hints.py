@@ -27,9 +27,10 @@ _ABSENT = {
     "POP": "write `LDR R0, R6, #0`, then `ADD R6, R6, #1`",
     "CALL": "call a subroutine with `JSR`",
     "JUMP GOTO": "go to a label with `BR`",
-    "JMPT RTT": "PennSim has it: use `--set pennsim=true`",
     "LDB LDW STB STW LSHF RSHFL RSHFA": "this looks like code for the LC-3b, a different machine",
 }
+
+_PENNSIM_ONLY = {"SUB", "MUL", "JMPT", "RTT"}
 
 OPERAND_HELP = {
     "JMP": "JMP takes a register; go to a label with `BR`",
@@ -58,4 +59,6 @@ def operation_help(word: str, operations: Collection[str]) -> str:
     if f".{upper}" in operations:
         return f"did you mean `.{upper}`?"
     absent = next((help for names, help in _ABSENT.items() if upper in names.split()), "")
+    if upper in _PENNSIM_ONLY:
+        return f"{absent}\nPennSim has it: use `--set pennsim=true`".lstrip()
     return absent or did_you_mean(upper, operations)

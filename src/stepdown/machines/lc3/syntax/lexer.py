@@ -10,18 +10,21 @@ from collections.abc import Iterator
 
 from stepdown.assembler.tokens import Token, scan
 from stepdown.source.diagnostics import Mistake, error
-from stepdown.source.text import Source
+from stepdown.source.text import Source, Span
 
 MAX_DIGITS = 64
 
+# lc3as lets a string run over several lines. So that a forgotten quote is still an error, such a string
+# must end its line and hold no other `.STRINGZ`.
+_LONG_STRING = r'"(?:(?!(?i:\.stringz))[^"\\]|\\.)*+"(?=[^\S\n]*(?:;|\n|\Z))'
 _TOKEN = re.compile(
-    r"""[ \t]* (?:
+    rf"""[ \t]* (?:
           (?P<word>[\w.\#$@?–−-]+)
         | (?P<newline>\n)
         | (?P<comma>[,，])
         | (?:[;；]|//).* | [\s\x1a\u200b\ufeff] | \Z
         | (?P<colon>[:：])
-        | (?P<string>"(?:[^"\\\n]|\\.)*" | [“”](?:[^“”"\\\n]|\\.)*[“”"])
+        | (?P<string>"(?:[^"\\\n]|\\.)*+" | [“”](?:[^“”"\\\n]|\\.)*+[“”"] | {_LONG_STRING})
         | (?P<character>['‘’](?:\\.|.)['‘’])
         | (?P<other>.) )""",
     re.VERBOSE,
@@ -42,6 +45,11 @@ def lines_of(source: Source) -> Iterator[list[Token]]:
             line = []
     if line:
         yield line
+
+
+def token_part(token: Token, kind: str, start: int, end: int) -> Token:
+    source, first = token.span[:2]
+    return Token(kind, token.text[start:end], Span(source, first + start, first + end))
 
 
 def looks_like_number(text: str) -> bool:

@@ -15,7 +15,7 @@ from stepdown.assembler.tokens import Cursor, Token
 from stepdown.isa.operands import Field
 from stepdown.machines.lc3.syntax import strictness
 from stepdown.machines.lc3.syntax.hints import REGISTERS
-from stepdown.machines.lc3.syntax.lexer import looks_like_number, number_of
+from stepdown.machines.lc3.syntax.lexer import looks_like_number, number_of, token_part
 from stepdown.machines.lc3.syntax.strictness import Strictness
 from stepdown.source.diagnostics import Mistake, error, warning
 from stepdown.source.text import Span, encode_text
@@ -47,25 +47,15 @@ class OperandReader:
         self.fold = fold
         self.strict = strict
         self._grammar = Grammar({"+": 1, "-": 1}, self._atom)
-        self._base = 10  # of the last number read
 
     def read(self, tokens: list[Token]) -> list[Operand]:
         """The operands that follow the operation, with or without commas between them."""
-        cursor, operands = Cursor([tokens[0], *self._split_at_dashes(tokens[1:])], 1), []
-        commas = 1
-        while not cursor.at_end:
-            token = cursor.peek()
-            if token.kind == "comma":
-                commas += 1
-                cursor.take()
-                continue
-            if commas != 1:
-                self.strict.check(strictness.LOOSE_COMMAS, token.span)
-            operands.append(self._operand(cursor))
-            commas = 0
-        if operands and commas:
-            self.strict.check(strictness.LOOSE_COMMAS, tokens[-1].span)
-        return operands
+        words = tokens[1::2]
+        if not len(tokens) % 2 and all(each.kind == "comma" for each in tokens[2::2]):
+            operands = [operand for each in words if (operand := self._single(each))]
+            if len(operands) == len(words):
+                return operands
+        return self._parse(Cursor([tokens[0], *self._split_at_dashes(tokens[1:])], 1))
 
     def text(self, token: Token) -> bytes:
         """The bytes of a string or character literal."""
@@ -109,40 +99,66 @@ class OperandReader:
     def _is_label(self, text: str) -> bool:
         return self.fold(text) in self.labels
 
+    def _single(self, token: Token) -> Operand | None:
+        """The operand that this one word is, if it is a register, a label or a number. Nearly all are."""
+        kind, text, span = token
+        is_label = self.fold(text) in self.labels
+        register = REGISTERS.get(text.upper())
+        if is_label or register is not None:
+            return Operand(span, register, Name(text, span) if is_label else None)
+        number = number_of(token) if kind == "word" else None
+        if number is None:
+            return None
+        value, base = number
+        if base != 10 and text[0] in "#0":
+            self.strict.check(strictness.C_NUMBER, span)
+        elif base == 2:
+            self.strict.check(strictness.BINARY, span)
+        return Operand(span, None, Known(Sum(value), span), base != 10)
+
+    def _parse(self, cursor: Cursor) -> list[Operand]:
+        operands, commas = [], 1
+        while not cursor.at_end:
+            token = cursor.peek()
+            if token.kind == "comma":
+                commas += 1
+                cursor.take()
+                continue
+            if commas != 1:
+                self.strict.check(strictness.LOOSE_COMMAS, token.span)
+            operands.append(self._operand(cursor))
+            commas = 0
+        if operands and commas:
+            self.strict.check(strictness.LOOSE_COMMAS, cursor.tokens[-1].span)
+        return operands
+
     def _operand(self, cursor: Cursor) -> Operand:
-        token = cursor.peek()
-        register = REGISTERS.get(token.text.upper())
-        if register is not None:
+        """operand = register | ["#"] expression"""
+        if cursor.peek().text == "#" and cursor.peek(1).kind not in ("end", "comma"):
+            self.strict.check(strictness.ODD_PUNCTUATION, cursor.take().span)
+        single = self._single(cursor.peek())
+        if single and (single.value is None or cursor.peek(1).text not in ("+", "-")):
             cursor.take()
-            return Operand(
-                token.span, register, Name(token.text, token.span) if self._is_label(token.text) else None
-            )
-        if cursor.accept("#"):
-            self.strict.check(strictness.ODD_PUNCTUATION, token.span)
+            return single
         value = self._grammar.parse(cursor)
         if isinstance(value, Binary):
             self.strict.check(strictness.EXPRESSION, value.span)
-        return Operand(value.span, None, value, isinstance(value, Known) and self._base != 10)
+        return Operand(value.span, None, value)
 
     def _atom(self, cursor: Cursor) -> Expression:
-        token, self._base = cursor.peek(), 10
+        """atom = number | label | character"""
+        token = cursor.peek()
         if token.kind == "character" or (token.kind == "string" and len(self.text(token)) == 1):
             return self._character(cursor.take())
-        if token.kind != "word":
+        if token.kind != "word" or token.text == "#":
             raise cursor.unexpected("a register, a number or a label", _literal_help(token))
-        cursor.take()
-        number = None if self._is_label(token.text) else number_of(token)
-        if number is None:
-            if token.text[0] in "#0123456789" and not self._is_label(token.text):
-                help = "write `#10` for decimal, `xA` for hexadecimal or `b1010` for binary"
-                raise Mistake(error("bad-number", f"`{token.text}` is not a number", token.span, help=help))
-            return Name(token.text, token.span)
-        value, self._base = number
-        if self._base != 10 and token.text[0] in "#0":
-            self.strict.check(strictness.C_NUMBER, token.span)
-        elif self._base == 2:
-            self.strict.check(strictness.BINARY, token.span)
-        return Known(Sum(value), token.span)
+        single = self._single(cursor.take())
+        if single and single.value:
+            return single.value
+        if token.text[0] in "#0123456789":
+            help = "write `#10` for decimal, `xA` for hexadecimal or `b1010` for binary"
+            raise Mistake(error("bad-number", f"`{token.text}` is not a number", token.span, help=help))
+        return Name(token.text, token.span)
 
     def _character(self, token: Token) -> Known:
         self.strict.check(strictness.CHARACTER, token.span)
@@ -155,10 +171,7 @@ class OperandReader:
         for token in tokens:
             if token.kind == "word" and "-" in token.text and self._is_subtraction(token.text):
                 for part in re.finditer(r"-|[^-]+", token.text):
-                    start, end = (token.span.start + each for each in part.span())
-                    yield Token(
-                        "other" if part[0] == "-" else "word", part[0], Span(token.span.source, start, end)
-                    )
+                    yield token_part(token, "other" if part[0] == "-" else "word", *part.span())
             else:
                 yield token
 

@@ -6,13 +6,16 @@ That makes a misspelt opcode look like a label, and most of this file is about t
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from stepdown.assembler.tokens import Token
 from stepdown.machines.lc3.syntax.hints import NEWER_MNEMONICS, REGISTERS, operation_help
-from stepdown.machines.lc3.syntax.lexer import looks_like_number
+from stepdown.machines.lc3.syntax.lexer import looks_like_number, token_part
 from stepdown.source.diagnostics import Mistake, error
+
+_GLUED = re.compile(r"(?i)([^.]*)(\.(?:fill|blkw|stringz|orig))(#.+)?")
 
 
 class Statement(NamedTuple):
@@ -24,7 +27,7 @@ class Statement(NamedTuple):
 
 
 def split(line: list[Token], operations: Collection[str]) -> Statement:
-    labels, start = [], 0
+    line, labels, start = _unglued(line), [], 0
     while start < len(line) and line[start].kind == "word":
         word = line[start].text.upper()
         following = line[start + 1] if start + 1 < len(line) else None
@@ -46,14 +49,27 @@ def split(line: list[Token], operations: Collection[str]) -> Statement:
     return Statement(labels, line[start].text.upper() if start < len(line) else "", line[start:])
 
 
+def _unglued(line: list[Token]) -> list[Token]:
+    """`TEXT.STRINGZ "..."` and `.FILL#5` lack a space, which lc3as does not need."""
+    for index, token in enumerate(line[:2]):
+        if "." not in token.text or token.kind != "word":
+            continue
+        is_marked_label = index + 1 < len(line) and line[index + 1].kind == "colon"
+        glued = not is_marked_label and _GLUED.fullmatch(token.text)
+        if glued and (glued[3] or (glued[1] and index == 0)):
+            parts = (token_part(token, "word", *glued.span(group)) for group in (1, 2, 3) if glued[group])
+            return [*line[:index], *parts, *line[index + 1 :]]
+    return line
+
+
 def _is_operation(tokens: list[Token], operations: Collection[str]) -> bool:
     """Whether the first of several words, none a known operation, was meant as one rather than as a label."""
     second = tokens[1]
     if second.kind != "word" or second.text.upper() in REGISTERS or looks_like_number(second.text):
         return True
-    if len(tokens) > 2 or second.text[0] == ".":
-        return tokens[2:3] != [] and tokens[2].kind == "comma"
-    return not operation_help(second.text, operations)
+    if len(tokens) > 2:
+        return tokens[2].kind == "comma"
+    return second.text[0] != "." and not operation_help(second.text, operations)
 
 
 def unknown_operation(token: Token, operations: Collection[str]) -> Mistake:

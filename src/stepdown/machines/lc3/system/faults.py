@@ -15,6 +15,9 @@ from stepdown.machines.lc3.system import handlers
 if TYPE_CHECKING:
     from stepdown.machines.lc3.system.devices import Run
 
+MAX_GAP_IN_GENERATED_CODE = 256
+STACK_WORDS_CHECKED = 32
+
 VECTORS = {
     "privilege-violation": addresses.PRIVILEGE_VECTOR,
     "illegal-instruction": addresses.ILLEGAL_VECTOR,
@@ -38,17 +41,22 @@ def access_violation(process: Run, address: int) -> NoReturn:
 
 
 def needs_pennsim(process: Run) -> NoReturn:
-    raise Fault("illegal-instruction", "only PennSim has JMPT and RTT", "run with `--set pennsim=true`")
+    word, placement = hex_word(process.peek(process.pc, 16)), placement_of(process, process.pc)
+    is_data = placement and placement.content != "instruction"
+    help = "" if is_data else "if the program was written for PennSim, use `--set pennsim=true`"
+    raise Fault("illegal-instruction", f"the value {word} is not an instruction of the LC-3", help)
 
 
 def run_unloaded_word(process: Run) -> None:
     """Zeros are NOPs, and programs do run through them to more code. Stop those that cannot be doing so."""
     system, pc = process.system, process.pc
-    if pc in system.harmless_zeros or process.peek(addresses.ACCESS_VECTOR, 16):
+    if pc in system.harmless_zeros or (THIRD in system.traits and process.peek(addresses.ACCESS_VECTOR, 16)):
         return
     rest = process.memory.peek(pc, max(0, DEVICE_PAGE - pc))
     zeros = (len(rest) - len(rest.lstrip(b"\0"))) // 2
-    if pc + zeros < DEVICE_PAGE and (pc >= USER_SPACE or not process[USER_MODE]):
+    is_loaded = any(image.section_at(pc + zeros) for image in process.images)
+    leads_on = pc + zeros < DEVICE_PAGE and (is_loaded or zeros < MAX_GAP_IN_GENERATED_CODE)
+    if leads_on and (pc >= USER_SPACE or not process[USER_MODE]):
         system.harmless_zeros = range(pc, pc + zeros)
         return
     decoded = process.instruction_at(process.came_from)
@@ -69,13 +77,17 @@ def _violation(process: Run, address: int) -> Fault:
 
 
 def _overwritten_code(process: Run) -> str:
-    """The likely cause, if the instruction at fault is not the one that was loaded."""
-    for address in (process.pc, process.came_from):
-        placement, placed = placement_of(process, address), process.images[0].section_at(address)
-        if placed and placement and placement.content == "instruction":
-            start = 2 * (address - placed.address)
-            if placed.data[start : start + 2] != process.memory.peek(address, 1):
-                if 0 < process[R6] <= address + 1:
-                    return "the stack has grown down over the code; is there a recursion that never ends?"
-                return f"the program has overwritten its own instruction at {hex_word(address)}"
-    return ""
+    """The likely cause, if instructions near the fault or the stack pointer are not those that were loaded."""
+    stack = process[R6]
+    if stack and any(_is_overwritten(process, stack + offset) for offset in range(STACK_WORDS_CHECKED)):
+        return f"the stack has grown over the code, to {hex_word(stack)}; does a recursion never end?"
+    changed = next((each for each in (process.pc, process.came_from) if _is_overwritten(process, each)), None)
+    return "" if changed is None else f"the program has overwritten its instruction at {hex_word(changed)}"
+
+
+def _is_overwritten(process: Run, address: int) -> bool:
+    placement, placed = placement_of(process, address), process.images[0].section_at(address)
+    if not (placed and placement and placement.content == "instruction"):
+        return False
+    start = 2 * (address - placed.address)
+    return placed.data[start : start + 2] != process.memory.peek(address, 1)

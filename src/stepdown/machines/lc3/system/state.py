@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from stepdown.engine.stops import Fault
 from stepdown.engine.system import Picture, System
@@ -15,10 +15,9 @@ from stepdown.machines.lc3.system.console import Display, Keyboard
 from stepdown.machines.lc3.system.devices import Control, Device
 from stepdown.machines.lc3.system.traps import Inspected
 from stepdown.machines.settings import Settings
-from stepdown.objects.space import Region
 
 if TYPE_CHECKING:
-    from stepdown.engine.process import Process
+    from stepdown.machines.lc3.system.devices import Run
 
 WATCHED = "watched system space"
 """The name of device regions that are really memory, and become so at the first access."""
@@ -40,34 +39,34 @@ class Lc3System(System):
         self.routines: dict[int, Inspected] = {}
         self.harmless_zeros = range(0)  # zeros that are known to lead to something
 
-    def start(self, process: Process[Self]) -> None:
+    def start(self, process: Run) -> None:
         if self.boots:
             from stepdown.machines.lc3.boot import operating_system_for
 
             image = operating_system_for(process.program.space)
             process.images += (image,) if image else ()
 
-    def load(self, process: Process[Self], address: int, width: int) -> int:
+    def load(self, process: Run, address: int, width: int) -> int:
         device = self._reach(process, address)
         return device.read(process, address) if device else process.peek(address, width)
 
-    def store(self, process: Process[Self], address: int, width: int, value: int) -> None:
+    def store(self, process: Run, address: int, width: int, value: int) -> None:
         device = self._reach(process, address)
         if device:
             device.write(process, address, value)
         else:
             process.poke(address, width, value)
 
-    def attend(self, process: Process[Self]) -> None:
+    def attend(self, process: Run) -> None:
         self.keyboard.attend(process)
 
-    def handle(self, process: Process[Self], fault: Fault) -> int:
+    def handle(self, process: Run, fault: Fault) -> int:
         return faults.handle(process, fault)
 
-    def screens(self, process: Process[Self]) -> dict[str, Picture | str]:
+    def screens(self, process: Run) -> dict[str, Picture | str]:
         return {"video": pennsim.picture(process)} if self.has_video else {}
 
-    def _reach(self, process: Process[Self], address: int) -> Device | None:
+    def _reach(self, process: Run, address: int) -> Device | None:
         if process[USER_MODE] and not self.has_warned:
             self.has_warned = True
             what = "a device register" if address >= addresses.DEVICE_PAGE else "system space"
@@ -78,6 +77,6 @@ class Lc3System(System):
             )
         device = self.devices.get(address)
         if device is None:
-            watched: list[Region] = [each for each in process.memory.regions if each.name == WATCHED]
+            watched = [each for each in process.memory.regions if each.name == WATCHED]
             process.memory.map(*(each._replace(name="system space", is_device=False) for each in watched))
         return device
