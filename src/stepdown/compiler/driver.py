@@ -19,4 +19,5 @@ def compile_source(
 ) -> Assembly:
     """`level` is the number after `-O`. Warnings go to `report`; errors raise `BuildError`."""
     unit = analyze(source, target.model, options, report)
-    return generate(lower(unit, report), target, level)
+    assembly = generate(lower(unit, report), target, level)
+    return assembly._replace(debug=assembly.debug._replace(variadic_types=tuple(sorted(unit.variadic_types))))

@@ -52,9 +52,9 @@ class CLibrary:
         """`program` is all the other code that can call the library, if that is known."""
         self._members = _members(machine, settings.position_independent)
         passed = _variadic_types(program) if program is not None else set(_OPTIONAL.values())
-        if "void *" in passed:  # scanf could store anything through it
-            passed |= {type for name, type in _OPTIONAL.items() if name.startswith("__scan")}
         self._lean = {name for name, type in _OPTIONAL.items() if type not in passed}
+        if "void *" in passed:  # scanf could store anything through it
+            self._lean -= {name for name in _OPTIONAL if name.startswith("__scan")}
 
     def member(self, symbol: str) -> Sequence[ObjectFile]:
         return self._members.find(symbol, symbol in self._lean)
@@ -194,6 +194,3 @@ def _fingerprint(family: str) -> str:
         for path in _files(folder):
             digest.update(path.encode() + read_file(os.path.join(_PACKAGE, path)))
     return digest.hexdigest()
-
-
-c_library = CLibrary

@@ -13,7 +13,7 @@ from stepdown.compiler.frontend.declarators import operand_type, require_size
 from stepdown.compiler.frontend.layout import round_up
 from stepdown.compiler.frontend.tree import Expression, Number, Symbol
 from stepdown.compiler.frontend.types import (
-    LONG_LONG_RANK,
+    INT_RANK,
     Array,
     CType,
     Float,
@@ -93,8 +93,8 @@ def _note_variadic_type(cx: Context, type: CType) -> None:
             cx.variadic_types.add("void *")
     if isinstance(type, Float):
         cx.variadic_types.add("double")
-    elif isinstance(type, Integer) and type.rank == LONG_LONG_RANK:
-        cx.variadic_types.add("long long")
+    elif isinstance(type, Integer) and type.rank > INT_RANK:
+        cx.variadic_types.add(type.name.removeprefix("unsigned "))
 
 
 def _va_start(cx: Context, nodes: list[c_ast.Node], span: Span) -> Expression:

@@ -22,7 +22,7 @@ from stepdown.source.diagnostics import Report
 
 
 class Unit(NamedTuple):
-    """A checked file. `variadic_types` has "double", "long long" and "void *" if any call passes them."""
+    """A checked file. `variadic_types` has those of double, long, long long and void * that go through `...`."""
 
     name: str
     types: Types
@@ -39,7 +39,7 @@ class _Checker(Context):
 
 
 def check(name: str, syntax: Syntax, types: Types, unseen_names: list[str], report: Report) -> Unit:
-    cx = _Checker(types, report, syntax.parenthesized, unseen_names)
+    cx = _Checker(types, report, syntax, unseen_names)
     for node in reversed(syntax.items):
         declared = getattr(node, "decl", node)
         if isinstance(declared, c_ast.Decl):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pycparser import c_ast
 
 from stepdown.compiler.frontend import tree
+from stepdown.compiler.frontend.parser import Syntax
 from stepdown.compiler.frontend.tokens import written_at
 from stepdown.compiler.frontend.tree import Expression, Label, Symbol
 from stepdown.compiler.frontend.types import CType, Enum, Record, Types
@@ -68,12 +69,11 @@ class Context(ABC):
     The modules are not, because they reach back up through the two abstract methods.
     """
 
-    def __init__(
-        self, types: Types, report: Report, parenthesized: set[int], unseen_names: list[str]
-    ) -> None:
+    def __init__(self, types: Types, report: Report, syntax: Syntax, unseen_names: list[str]) -> None:
         self.types = types
         self.report = report
-        self.parenthesized = parenthesized
+        self.parenthesized = syntax.parenthesized
+        self.packed = syntax.packed
         self.unseen_names = unseen_names  # library functions that were dropped before parsing
         self.later_names: dict[str, Span] = {}  # everything at file scope, reached or not
         self.scopes = [Scope()]

@@ -7,7 +7,7 @@ from pycparser import c_ast
 from stepdown.compiler.frontend import tree
 from stepdown.compiler.frontend.context import AlreadyReported, Broken, Context, Typedef, ir_name, wrong
 from stepdown.compiler.frontend.declarators import alignment, find_tag, require_size, type_of
-from stepdown.compiler.frontend.headers import StandardHeader
+from stepdown.compiler.frontend.headers import BEYOND_C99, StandardHeader
 from stepdown.compiler.frontend.initializers import initialize
 from stepdown.compiler.frontend.tree import Linkage, Symbol
 from stepdown.compiler.frontend.types import Array, CType, Function, Void, is_variably_modified, size_variable
@@ -100,6 +100,9 @@ def _link(cx: Context, name: str, type: CType, span: Span, linkage: Linkage | No
     A linkage of None is `extern`: that of the visible declaration, or else external (6.2.2).
     """
     old = cx.linked.get(name)
+    if old and name in BEYOND_C99 and isinstance(old.span.source, StandardHeader) and not old.first_use:
+        cx.scopes[0].names.pop(name, None)
+        old = None
     if old is None:
         old = cx.linked[name] = Symbol(name, type, span, ir_name(name), linkage or "external")
     linkage = linkage or (old.linkage if cx.find(name) is old else "external")

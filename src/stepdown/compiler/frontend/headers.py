@@ -10,9 +10,11 @@ from stepdown.compiler.frontend.tokens import Token, tokenize
 from stepdown.source.files import read_source
 from stepdown.source.text import Source
 
-LIBRARY_FOLDER = os.path.normpath(os.path.join(os.path.dirname(__file__), "..", "..", "libc"))
-_FOLDER = os.path.join(LIBRARY_FOLDER, "include")
+_FOLDER = os.path.normpath(os.path.join(os.path.dirname(__file__), "..", "..", "libc", "include"))
 _DECLARED = re.compile(r"^#define (\w+)|^(?:typedef|extern|\}) .*?(\w+);|^\w[\w *]*?(\w+)\(", re.MULTILINE)
+
+# Our headers declare these, but C99 leaves the names to the program, and textbooks define their own.
+BEYOND_C99 = {"getline", "strcasecmp", "strdup", "strncasecmp", "strndup", "strnlen", "strsep", "strtok_r"}
 
 
 class StandardHeader(Source):

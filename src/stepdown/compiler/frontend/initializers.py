@@ -27,6 +27,7 @@ from stepdown.compiler.frontend.types import (
     Integer,
     Member,
     Record,
+    part_type,
     size_variable,
 )
 
@@ -53,7 +54,11 @@ class _Cursor:
         if isinstance(self.type, Array):
             return _Part(self.type.element, self.offset + self.index * self.type.element.size)
         member = self.type.members[self.index]
-        return _Part(member.type, self.offset + member.offset, member if member.bit_width else None)
+        return _Part(
+            part_type(self.type, member.type),
+            self.offset + member.offset,
+            member if member.bit_width else None,
+        )
 
     def advance(self) -> None:
         type = self.type

@@ -30,6 +30,7 @@ from stepdown.compiler.frontend.types import (
     Pointer,
     Record,
     Void,
+    part_type,
 )
 from stepdown.source.diagnostics import Mistake
 from stepdown.source.suggest import did_you_mean
@@ -333,9 +334,7 @@ def member(
     for index in member_path(type, name, name_span):
         assert isinstance(record.type, Record)
         each = record.type.members[index]
-        record = tree.Field(
-            each.type.qualified(record.type.is_const, record.type.is_volatile), span, record, each
-        )
+        record = tree.Field(part_type(record.type, each.type), span, record, each)
     return record
 
 

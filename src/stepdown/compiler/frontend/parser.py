@@ -54,7 +54,6 @@ _MEANINGFUL_ATTRIBUTES = {
     "constructor",
     "destructor",
     "mode",
-    "packed",
     "vector_size",
 }
 _OPENERS = {")": "(", "]": "[", "}": "{"}
@@ -75,25 +74,28 @@ _REWORDED = {
 class Syntax(NamedTuple):
     items: list[c_ast.Node]
     parenthesized: set[int]  # the `id` of each expression that was written in parentheses
+    packed: set[int]  # and of each structure with the `packed` attribute
 
 
 class _Terminal:
     """A token as pycparser wants it. It changes `type` as typedef names come and go."""
 
-    __slots__ = ("span", "type", "value")
+    __slots__ = ("is_before_packed", "span", "type", "value")
 
     def __init__(self, type: str, value: str, span: Span) -> None:
         self.type = type
         self.value = value
         self.span = span
+        self.is_before_packed = False
 
 
 def parse(tokens: list[Token], report: Report) -> Syntax:
-    parser = _Parser(list(_terminals(iter(tokens))), report)
-    return Syntax(parser.parse("").ext, parser.parenthesized)
+    parser = _Parser(_terminals(iter(tokens)), report)
+    return Syntax(parser.parse("").ext, parser.parenthesized, parser.packed)
 
 
-def _terminals(tokens: Iterator[Token]) -> Iterator[_Terminal]:
+def _terminals(tokens: Iterator[Token]) -> list[_Terminal]:
+    terminals: list[_Terminal] = []
     depth = 0
     for kind, text, span, _, _ in tokens:
         depth += (text in ("(", "[", "{")) - (text in _OPENERS)
@@ -108,22 +110,28 @@ def _terminals(tokens: Iterator[Token]) -> Iterator[_Terminal]:
         if kind == "name" and "\\" in text:
             text = _decode_name(text, span)
         if text in ("__attribute__", "__attribute"):
-            _skip_attribute(tokens)
+            _read_attribute(tokens, terminals)
         elif text != "__extension__":
             text = _GNU_SPELLINGS.get(text, text)
-            yield _Terminal(_TYPES.get(text) or _TYPES_BY_KIND.get(kind, "STRAY"), text, span)
+            terminals.append(_Terminal(_TYPES.get(text) or _TYPES_BY_KIND.get(kind, "STRAY"), text, span))
+    return terminals
 
 
 def _decode_name(text: str, span: Span) -> str:
     return _UNIVERSAL.sub(lambda match: universal_character(match[1] or match[2], span), text)
 
 
-def _skip_attribute(tokens: Iterator[Token]) -> None:
+def _read_attribute(tokens: Iterator[Token], before: list[_Terminal]) -> None:
     depth = 0
     for token in tokens:
         depth += (token.text == "(") - (token.text == ")")
-        if depth == 2 and token.text.strip("_") in _MEANINGFUL_ATTRIBUTES:
-            raise Mistake(error("unsupported", f"the `{token.text}` attribute is not supported", token.span))
+        name = token.text.strip("_") if depth == 2 else ""
+        if name == "packed" and before and before[-1].value in ("struct", "union", "}"):
+            before[-1].is_before_packed = True
+        elif name == "packed" or name in _MEANINGFUL_ATTRIBUTES:
+            raise Mistake(
+                error("unsupported", f"the `{token.text}` attribute is not supported here", token.span)
+            )
         if depth <= 0:
             return
 
@@ -155,6 +163,7 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
         self._report = report
         self._last_unended: _Terminal | None = None
         self.parenthesized: set[int] = set()
+        self.packed: set[int] = set()
 
     # Spans
 
@@ -205,6 +214,13 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
         while self._peek_type() == "STRING_LITERAL":
             pieces.append(self._advance())
         return c_ast.Constant("string", [piece.value for piece in pieces], pieces[0].span)
+
+    def _parse_struct_or_union_specifier(self) -> c_ast.Node:
+        keyword = self._peek()
+        node = super()._parse_struct_or_union_specifier()
+        if keyword.is_before_packed or self._terminals[self._mark() - 1].is_before_packed:
+            self.packed.add(id(node))
+        return node
 
     def _parse_block_item(self) -> c_ast.Node:
         """A label may have the name of a typedef."""

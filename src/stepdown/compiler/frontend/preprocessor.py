@@ -230,7 +230,10 @@ class Preprocessor:
                 if macro := self._pushed[name].pop():
                     self._macros.defined[name[1:-1]] = macro
             case ["pack", *_]:
-                raise Mistake(error("unsupported", "packed structures are not supported", rest[0].span))
+                help = "write `struct __attribute__((packed))`"
+                raise Mistake(
+                    error("unsupported", "`#pragma pack` is not supported", rest[0].span, help=help)
+                )
 
     def _pragma_operator(self, keyword: Token, following: Iterator[Token]) -> None:
         opening, text, closing = (next(following, keyword) for _ in range(3))

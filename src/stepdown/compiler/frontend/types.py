@@ -44,6 +44,12 @@ class CType:
         variant.is_volatile |= is_volatile
         return variant
 
+    def unaligned(self) -> CType:
+        """This type as part of a packed structure, where it may lie at any address."""
+        variant = copy(self)
+        variant.align = 1
+        return variant
+
     @property
     def _qualifiers(self) -> str:
         return "const " * self.is_const + "volatile " * self.is_volatile
@@ -123,6 +129,9 @@ class Array(CType):
         element = self.element.qualified(is_const, is_volatile)
         return self if element is self.element else Array(element, self.length, self.size_variable)
 
+    def unaligned(self) -> CType:
+        return Array(self.element.unaligned(), self.length)
+
 
 class Member(NamedTuple):
     name: str  # empty for an anonymous structure or union
@@ -177,7 +186,7 @@ class Function(CType):
 
 ARITHMETIC = (Integer, Float)
 SCALAR = (Integer, Float, Pointer)
-CHAR_RANK, INT_RANK, LONG_RANK, LONG_LONG_RANK = 0, 2, 3, 4
+CHAR_RANK, INT_RANK = 0, 2
 
 
 class Types:
@@ -275,3 +284,9 @@ def is_variably_modified(type: CType) -> bool:
     while isinstance(type, Array | Pointer) and not size_variable(type):
         type = type.element if isinstance(type, Array) else type.target
     return isinstance(type, Array)
+
+
+def part_type(whole: CType, part: CType) -> CType:
+    """The type of a member as it lies in a structure of type `whole`."""
+    part = part.qualified(whole.is_const, whole.is_volatile)
+    return part.unaligned() if whole.align < part.align else part

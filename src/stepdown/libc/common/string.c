@@ -166,6 +166,15 @@ char *strpbrk(const char *text, const char *wanted)
     return *text ? (char *)text : NULL;
 }
 
+char *strsep(char **rest, const char *separators)
+{
+    char *text = *rest;
+
+    if (text && (*rest = strpbrk(text, separators)))
+        *(*rest)++ = '\0';
+    return text;
+}
+
 char *strtok_r(char *text, const char *separators, char **rest)
 {
     char *end;

@@ -34,6 +34,8 @@ typedef double double_t;
 #define FP_ZERO 2
 #define FP_SUBNORMAL 3
 #define FP_NORMAL 4
+#define FP_ILOGB0 (-__INT_MAX__)
+#define FP_ILOGBNAN __INT_MAX__
 
 int __classify(double x, double smallest_normal);
 int __signbit(double x);
@@ -72,6 +74,10 @@ double tanh(double x);
 double asinh(double x);
 double acosh(double x);
 double atanh(double x);
+double erf(double x);
+double erfc(double x);
+double lgamma(double x);
+double tgamma(double x);
 double fmod(double x, double y);
 double remainder(double x, double y);
 double pow(double x, double y);
@@ -85,6 +91,10 @@ double frexp(double x, int *exponent);
 double ldexp(double x, int exponent);
 double scalbn(double x, int exponent);
 double modf(double x, double *whole);
+double fma(double x, double y, double z);
+double nextafter(double x, double y);
+double logb(double x);
+int ilogb(double x);
 long lround(double x);
 long lrint(double x);
 
@@ -116,6 +126,10 @@ float tanhf(float x);
 float asinhf(float x);
 float acoshf(float x);
 float atanhf(float x);
+float erff(float x);
+float erfcf(float x);
+float lgammaf(float x);
+float tgammaf(float x);
 float fmodf(float x, float y);
 float remainderf(float x, float y);
 float powf(float x, float y);
@@ -131,6 +145,28 @@ float scalbnf(float x, int exponent);
 float modff(float x, float *whole);
 long lroundf(float x);
 long lrintf(float x);
+
+long double fabsl(long double x);
+long double floorl(long double x);
+long double ceill(long double x);
+long double roundl(long double x);
+long double truncl(long double x);
+long double sqrtl(long double x);
+long double cbrtl(long double x);
+long double expl(long double x);
+long double logl(long double x);
+long double log2l(long double x);
+long double log10l(long double x);
+long double sinl(long double x);
+long double cosl(long double x);
+long double tanl(long double x);
+long double asinl(long double x);
+long double acosl(long double x);
+long double atanl(long double x);
+long double fmodl(long double, long double);
+long double powl(long double, long double);
+long double atan2l(long double, long double);
+long double hypotl(long double, long double);
 
 #ifdef __SIZEOF_LONG_LONG__
 long long llround(double x);

@@ -5,6 +5,7 @@
 
 typedef struct __file FILE;
 typedef long fpos_t;
+typedef __PTRDIFF_TYPE__ ssize_t;
 
 #define EOF (-1)
 #define BUFSIZ (64 * __SIZEOF_INT__ * __SIZEOF_INT__)
@@ -51,6 +52,7 @@ int fgetc(FILE *stream);
 int ungetc(int c, FILE *stream);
 char *gets(char *line);
 char *fgets(char *line, int size, FILE *stream);
+ssize_t getline(char **line, size_t *room, FILE *stream);
 size_t fread(void *items, size_t size, size_t count, FILE *stream);
 
 FILE *fopen(const char *path, const char *mode);

@@ -25,6 +25,7 @@ char *strndup(const char *text, size_t limit);
 size_t strnlen(const char *text, size_t limit);
 char *strpbrk(const char *text, const char *wanted);
 char *strrchr(const char *text, int c);
+char *strsep(char **rest, const char *separators);
 size_t strspn(const char *text, const char *accepted);
 char *strstr(const char *text, const char *part);
 char *strtok(char *text, const char *separators);

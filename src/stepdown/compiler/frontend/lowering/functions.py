@@ -157,7 +157,7 @@ class _Steps(Values):
             self.effect(node)
         elif node and self._result_address:
             value = self.value(node)
-            store(code, Place(load(code, self._result_address), node.type), value)
+            store(code, Place(load(code, self._result_address), node.type.bare), value)
         elif node:
             code.emit(Op.RETURN, code.widen(self.value(node), node.type))
             return

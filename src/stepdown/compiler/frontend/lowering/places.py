@@ -18,6 +18,10 @@ class Place(NamedTuple):
 
 def load(code: Builder, place: Place) -> ir.Operand:
     """The value of an aggregate is its address."""
+    if _is_misaligned(place.type):
+        aligned = Place(code.temporary(place.type.bare), place.type.bare)
+        _copy(code, aligned.address, place.address, place.type)
+        return load(code, aligned)
     if not isinstance(place.type, SCALAR):
         return place.address
     value = _load_whole(code, place)
@@ -27,12 +31,23 @@ def load(code: Builder, place: Place) -> ir.Operand:
 def store(code: Builder, place: Place, value: ir.Operand) -> None:
     type = place.type
     if not isinstance(type, SCALAR):
-        if type.size:
-            code.emit(Op.COPY_MEMORY, place.address, value, detail=ir.Aggregate(type.size, type.align))
-        return
-    if place.bit_field:
-        value = _insert(code, place, place.bit_field, value)
-    code.emit(Op.STORE, place.address, value).is_volatile = type.is_volatile
+        _copy(code, place.address, value, type)
+    elif _is_misaligned(type):
+        aligned = Place(code.temporary(type.bare), type.bare)
+        store(code, aligned, value)
+        _copy(code, place.address, aligned.address, type)
+    else:
+        whole = _insert(code, place, place.bit_field, value) if place.bit_field else value
+        code.emit(Op.STORE, place.address, whole).is_volatile = type.is_volatile
+
+
+def _is_misaligned(type: CType) -> bool:
+    return type.align < type.bare.align
+
+
+def _copy(code: Builder, destination: ir.Operand, source: ir.Operand, type: CType) -> None:
+    if type.size:
+        code.emit(Op.COPY_MEMORY, destination, source, detail=ir.Aggregate(type.size, type.align))
 
 
 def extract(code: Builder, whole: ir.Operand, place: Place, shift: int) -> ir.Operand:

@@ -35,7 +35,7 @@ _MIRRORED = {">": "<", ">=": "<="}
 
 def passed_as(type: CType, int: ir.Type) -> ir.Type | ir.Aggregate:
     if isinstance(type, Record):
-        return ir.Aggregate(type.size, type.align)
+        return ir.Aggregate(type.size, type.bare.align)
     return int if isinstance(type, Integer) and type.bits < int.bits else ir_type(type)
 
 
@@ -125,11 +125,12 @@ class Values(ABC):
             case tree.Dereference():
                 return Place(self.value(node.pointer), node.type)
             case tree.Field(member=member):
-                address = self.code.offset(self.value(node.record), member.offset)
+                address = self.code.offset(self.place(node.record).address, member.offset)
                 return Place(address, node.type, member if member.bit_width else None)
-        assert isinstance(node, tree.CompoundLiteral)
-        self.initialize(node.symbol, node.items)
-        return Place(self.address(node.symbol), node.type)
+            case tree.CompoundLiteral():
+                self.initialize(node.symbol, node.items)
+                return Place(self.address(node.symbol), node.type)
+        return Place(self.value(node), node.type)  # an aggregate that a call or an operator gave
 
     def branch(self, node: Expression, if_true: ir.Block, if_false: ir.Block) -> None:
         code = self.code

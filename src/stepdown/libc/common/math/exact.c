@@ -165,3 +165,28 @@ double remainder(double x, double y)
         rest -= size;
     return signbit(x) ? -rest : rest;
 }
+
+int ilogb(double x)
+{
+    int exponent;
+
+    frexp(x, &exponent);
+    return x == 0 ? FP_ILOGB0 : isfinite(x) ? exponent - 1 : FP_ILOGBNAN;
+}
+
+double logb(double x) { return x == 0 ? __range_error(-HUGE_VAL) : isfinite(x) ? ilogb(x) : fabs(x); }
+
+double nextafter(double x, double y)
+{
+    double smallest = __DBL_HAS_INFINITY__ ? DBL_MIN * DBL_EPSILON : DBL_MIN, step;
+    int exponent;
+
+    if (!(x < y || x > y))
+        return x == y ? y : x + y;
+    if (x == 0 || is_infinite(x))
+        return x == 0 ? copysign(smallest, y) : copysign(DBL_MAX, x);
+    if (fabs(frexp(x, &exponent)) == 0.5 && (x < y) == (x < 0))
+        exponent--; /* the steps below a power of two are half as long */
+    step = exponent < DBL_MIN_EXP ? smallest : ldexp(1, exponent - DBL_MANT_DIG);
+    return copysign(x < y ? x + step : x - step, x);
+}

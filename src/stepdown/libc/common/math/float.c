@@ -1,4 +1,4 @@
-/* Each float function rounds the result of its double one. */
+/* Each float function rounds the result of its double one, and long double is no wider than double. */
 #include <math.h>
 
 float fabsf(float x) { return fabs(x); }
@@ -29,6 +29,10 @@ float tanhf(float x) { return tanh(x); }
 float asinhf(float x) { return asinh(x); }
 float acoshf(float x) { return acosh(x); }
 float atanhf(float x) { return atanh(x); }
+float erff(float x) { return erf(x); }
+float erfcf(float x) { return erfc(x); }
+float lgammaf(float x) { return lgamma(x); }
+float tgammaf(float x) { return tgamma(x); }
 
 float fmodf(float x, float y) { return fmod(x, y); }
 float remainderf(float x, float y) { return remainder(x, y); }
@@ -53,3 +57,25 @@ float modff(float x, float *whole)
     *whole = wide;
     return fraction;
 }
+
+long double fabsl(long double x) { return fabs(x); }
+long double floorl(long double x) { return floor(x); }
+long double ceill(long double x) { return ceil(x); }
+long double roundl(long double x) { return round(x); }
+long double truncl(long double x) { return trunc(x); }
+long double sqrtl(long double x) { return sqrt(x); }
+long double cbrtl(long double x) { return cbrt(x); }
+long double expl(long double x) { return exp(x); }
+long double logl(long double x) { return log(x); }
+long double log2l(long double x) { return log2(x); }
+long double log10l(long double x) { return log10(x); }
+long double sinl(long double x) { return sin(x); }
+long double cosl(long double x) { return cos(x); }
+long double tanl(long double x) { return tan(x); }
+long double asinl(long double x) { return asin(x); }
+long double acosl(long double x) { return acos(x); }
+long double atanl(long double x) { return atan(x); }
+long double fmodl(long double a, long double b) { return fmod(a, b); }
+long double powl(long double a, long double b) { return pow(a, b); }
+long double atan2l(long double a, long double b) { return atan2(a, b); }
+long double hypotl(long double a, long double b) { return hypot(a, b); }

@@ -25,6 +25,7 @@ pair __pair_sqrt(pair a);
 pair __pair_log(pair x);
 pair __pair_expm1(pair x, int *twos);
 pair __odd_series(pair s, double sign);
+double __exponential(pair x);
 double __square_root(double x);
 double __domain_error(void);
 double __range_error(double result);

@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <stdlib.h>
 
 #include "stream.h"
 
@@ -70,6 +71,24 @@ char *gets(char *line)
         return NULL;
     *out = '\0';
     return line;
+}
+
+ssize_t getline(char **line, size_t *room, FILE *stream)
+{
+    size_t length = 0;
+
+    for (int c = 0; c != '\n' && (c = get(stream)) != EOF;) {
+        if (!*line || length + 2 > *room) {
+            char *longer = realloc(*line, 2 * length + 64);
+            if (!longer)
+                return -1;
+            *line = longer;
+            *room = 2 * length + 64;
+        }
+        (*line)[length++] = c;
+        (*line)[length] = '\0';
+    }
+    return length ? length : -1;
 }
 
 size_t fread(void *items, size_t size, size_t count, FILE *stream)

@@ -75,7 +75,7 @@ static void release(block *b)
     *bin = b;
 }
 
-static void resize(block *b, int size)
+static inline void resize(block *b, int size)
 {
     block *above = step(b, b->head.size = size);
 
@@ -239,6 +239,29 @@ void *realloc(void *memory, size_t size)
         free(memory);
     }
     return moved;
+}
+
+/* Take too much, and give back what lies before an aligned cell. */
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    size_t slack = (alignment + SMALLEST) * sizeof(cell);
+    int is_possible = alignment > 0 && alignment < SIZE_MAX / 16 && size < SIZE_MAX - slack;
+    void *memory = malloc(is_possible ? size + slack : SIZE_MAX);
+    block *lead, *b;
+    int skipped = SMALLEST;
+
+    if (!memory)
+        return NULL;
+    lead = step(memory, -1);
+    while (skipped < alignment + SMALLEST - 1 && (size_t)step(memory, skipped) % alignment != 0)
+        skipped++;
+    b = step(lead, skipped);
+    b->head.below = skipped;
+    resize(b, lead->head.size - skipped);
+    lead->head.size = skipped;
+    free(memory);
+    __resize_in_place(step(b, 1), size);
+    return step(b, 1);
 }
 
 void *calloc(size_t count, size_t size)
