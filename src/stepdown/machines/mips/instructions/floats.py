@@ -229,7 +229,7 @@ _add_roundings()
 
 @both("cvt.w.fmt {fd}, {fs}", "010001 1000F 00000 fs:5 fd:5 100100", fd=SINGLE.bank)
 def cvt_w(fmt: Format, cpu: Cpu, fd: Register, fs: Register) -> None:
-    """Turn the FORMAT in `fs` into an integer in `fd`. SPIM and MARS truncate; hardware rounds as FCSR says."""
+    """Turn the FORMAT in `fs` into an integer in `fd`. SPIM and MARS truncate; hardware obeys FCSR."""
     number, mode = fmt.read(cpu, fs), cpu[FCSR]
     if cpu.has(HARDWARE):
         nearest, zero, up, down = (_rounded(fmt, cpu, number, rounding) for _, rounding, _ in _ROUNDINGS)

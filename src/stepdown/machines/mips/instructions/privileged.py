@@ -51,7 +51,7 @@ def eret(cpu: Cpu) -> None:
 
 @system("rfe", "010000 1 0000000000000000000 010000")
 def rfe(cpu: Cpu) -> None:
-    """Restore Status as it was before the exception. MIPS I handlers use this with `jr`, in place of `eret`."""
+    """Restore Status as it was before the exception. MIPS I handlers end with this and `jr`."""
     cpu.escape(exceptions.restore_status)
 
 
@@ -105,7 +105,7 @@ def _absent(_: object) -> NoReturn:
 @system("tlbwi", "010000 1 0000000000000000000 000010")
 @system("tlbr", "010000 1 0000000000000000000 000001")
 def absent(cpu: Cpu) -> None:
-    """Use the TLB or the debug unit. This processor has neither, so it raises a reserved-instruction exception."""
+    """Use the TLB or the debug unit. There is neither, so this raises a reserved-instruction exception."""
     cpu.escape(_absent)
 
 

@@ -48,13 +48,23 @@ def handle(process: MipsProcess, fault: Fault) -> int:
             process[BAD_ADDRESS] = fault.address
         enter_handler(process, code)
         return system.handler
-    if code in _IGNORABLE and fault.access != "fetch" and EXCEPTIONS.text(system.settings) == "ignore":
-        process.host.write(f"  Exception {code}  {_IGNORABLE[code]}  occurred and ignored\n".encode())
-        return process.pc + 4 if process.pending is None else process.pending
 
     from stepdown.machines.mips.system.advice import explained
 
-    raise explained(process, fault)
+    fault = explained(process, fault)
+    if code in _IGNORABLE and _is_ignored(process, fault):
+        process.warn(fault.code, fault.message, fault.help)
+        process.host.write(f"  Exception {code}  {_IGNORABLE[code]}  occurred and ignored\n".encode())
+        return process.pc + 4 if process.pending is None else process.pending
+    raise fault
+
+
+def _is_ignored(process: MipsProcess, fault: Fault) -> bool:
+    """Even SPIM stops when it has lost the program's code or filled its stack."""
+    settings = process.system.settings
+    choice = EXCEPTIONS.text(settings)
+    is_asked = choice == "ignore" or (choice == "auto" and settings.dialect == "spim")
+    return is_asked and fault.access != "fetch" and fault.code != "stack-overflow"
 
 
 def _exception_code(process: MipsProcess, fault: Fault) -> int | None:

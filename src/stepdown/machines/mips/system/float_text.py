@@ -1,4 +1,4 @@
-"""Floating-point numbers as SPIM prints them (with C's `printf`) and as MARS does (with Java's `toString`)."""
+"""Floating-point numbers as SPIM prints them, with C's `printf`, and as MARS does, with Java's."""
 
 from __future__ import annotations
 

@@ -200,7 +200,7 @@ def _set_thread_area(process: MipsProcess, address: int) -> int:
 
 
 def _kill(process: MipsProcess, target: int, signal: int) -> int:
-    """Signal handlers are never run, so any signal ends the program with the status that a shell would give."""
+    """Signal handlers are never run, so a signal ends the program with the status that a shell gives."""
     if target not in (0, PROCESS_ID):
         _fail(errno.ESRCH)
     if signal:

@@ -4,9 +4,12 @@ from stepdown.machines.settings import Option
 
 EXCEPTIONS = Option(
     "exceptions",
-    "stop",
-    "without a handler: stop, or print a line and go on as SPIM does",
-    ("stop", "ignore"),
+    "auto",
+    "without a handler, stop or go on as SPIM does; auto goes on only under --dialect spim",
+    ("auto", "stop", "ignore"),
+)
+SPIM_BANNER = Option(
+    "spim-banner", "8", "the version of SPIM whose banner `stepdown spim` stands in for", ("8", "9")
 )
 BITMAP_BASE = Option("bitmap-base", 0x1001_0000, "the address of the bitmap display's first word")
 BITMAP_WIDTH = Option("bitmap-width", 512, "the bitmap display's width in pixels", range=(1, 2048))
@@ -14,4 +17,4 @@ BITMAP_HEIGHT = Option("bitmap-height", 256, "the bitmap display's height in pix
 UNIT_WIDTH = Option("bitmap-unit-width", 1, "how many pixels wide one word is drawn", range=(1, 64))
 UNIT_HEIGHT = Option("bitmap-unit-height", 1, "how many pixels high one word is drawn", range=(1, 64))
 
-OPTIONS = (EXCEPTIONS, BITMAP_BASE, BITMAP_WIDTH, BITMAP_HEIGHT, UNIT_WIDTH, UNIT_HEIGHT)
+OPTIONS = (EXCEPTIONS, SPIM_BANNER, BITMAP_BASE, BITMAP_WIDTH, BITMAP_HEIGHT, UNIT_WIDTH, UNIT_HEIGHT)
