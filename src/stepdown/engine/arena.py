@@ -4,8 +4,8 @@ Every address that a guest can compute has a place in the reservation, so even c
 check wrong could not reach the host's memory. Native code holds one pointer, to guest address 0,
 and finds everything else at a fixed distance below it:
 
-    | page flags | console output | control words and registers | guest memory ...
-                                                                ^ base
+    | page flags | side words | console output | control words and registers | guest memory ...
+                                                                             ^ base
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ import sys
 from typing import Final, NamedTuple, Protocol, cast, overload
 
 from stepdown.isa.architecture import Architecture
+from stepdown.isa.effects import SIDE_INDEX_BITS
 
 SLACK = 4096  # an access at the last address may run over the end
 MAX_ALIGN = 8  # native code looks up unaligned addresses beyond the real flags
@@ -30,6 +31,7 @@ class Plan(NamedTuple):
     """Where each part starts, in bytes from the base."""
 
     flags: int
+    side: int
     output: int
     control: int
     memory_bytes: int
@@ -39,8 +41,10 @@ class Plan(NamedTuple):
         pages = 1 << (architecture.address_bits - architecture.page_bits)
         flags = max(pages * (MAX_ALIGN if architecture.page_bits else 1), SLACK) + SLACK
         output = -CONTROL_BYTES - OUTPUT_BYTES
+        side = output - (8 << SIDE_INDEX_BITS)
         return Plan(
-            output - flags,
+            side - flags,
+            side,
             output,
             -CONTROL_BYTES,
             (architecture.unit_bytes << architecture.address_bits) + SLACK,
@@ -70,16 +74,22 @@ class Arena:
         self.bytes: Cells
         self.halves: Cells
         self.words: Cells
+        self.side: Cells
+        self.side_bytes: Cells
         try:
             self.whole = _reserve(self.base + plan.memory_bytes)
         except OSError:
             self.whole = None
-            self.flags = memoryview(bytearray(plan.output - plan.flags))
+            self.flags = memoryview(bytearray(plan.side - plan.flags))
+            side_pages: dict[int, bytearray] = {}
+            self.side, self.side_bytes = SparseCells(side_pages, 8), SparseCells(side_pages, 1)
             pages: dict[int, bytearray] = {}
             self.bytes, self.halves, self.words = (SparseCells(pages, size) for size in (1, 2, 4))
         else:
             self.commit(-self.base, 0)
-            self.flags = self.whole[: plan.output - plan.flags]
+            self.flags = self.whole[: plan.side - plan.flags]
+            side = self.whole[self.base + plan.side : self.base + plan.output]
+            self.side, self.side_bytes = cast(Cells, side.cast("Q")), cast(Cells, side)
             memory = self.whole[self.base :]
             self.bytes, self.halves, self.words = (cast(Cells, memory.cast(code)) for code in _NUMBER_CODES)
 

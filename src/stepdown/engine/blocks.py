@@ -138,11 +138,14 @@ class _Writer:
         """Work out every new value before changing anything that it may depend on."""
         add, jump, result = self.lines.append, effects.jump, str(following)
         numbers = [(register.slot, self.atom(value)) for register, value in effects.writes]
+        side_writes = [(self.atom(index), self.atom(word)) for index, word in effects.side_writes]
         if jump:
             result = f"{self.text(jump.target)} if {self.text(jump.when)} else {following}"
             result = self.local(result) if numbers else result
         if effects.takes_input is not None:
             add(f"p.host.position += {self.text(effects.takes_input)}")
+        for index, word in side_writes:
+            add(f"p.memory.arena.side[{index}] = {word}")
         for slot, number in numbers:
             add(f"r[{slot}] = {number}")
             self.held[slot] = number

@@ -213,5 +213,6 @@ class Code:
             writes=tuple(dict(effects.writes + slot.writes).items()),
             jump=Jump(when, jump.target, jump.kind),
             probes=effects.probes + slot.probes,
+            side_writes=effects.side_writes + slot.side_writes,
         )
         return Unit(address, end + following.decoded.size, 2, both)

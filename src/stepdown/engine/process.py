@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from stepdown.engine.blocks import Block, run_blocks
+from stepdown.engine.calls import side_words_in_use
 from stepdown.engine.code import MAX_RUN, Code
 from stepdown.engine.describe import describe, place_of
 from stepdown.engine.host import Host, Mark
@@ -38,6 +39,7 @@ class Snapshot(NamedTuple):
     came_from: int
     attend_at: int
     registers: tuple[int, ...]
+    side_words: bytes
     memory: MemorySnapshot
     system: System
     host: Mark
@@ -323,6 +325,7 @@ class Process(Generic[S]):
             self.came_from,
             self._attend_at,
             tuple(self.registers),
+            bytes(self.memory.arena.side_bytes[0 : 8 * side_words_in_use(self)]),
             self.memory.snapshot(),
             self.system.copy(),
             self.host.mark(),
@@ -337,6 +340,7 @@ class Process(Generic[S]):
         self.steps, self.pc, self.pending, self.came_from, self._attend_at = snapshot[:5]
         self.registers[:] = snapshot.registers
         self._fit_registers()
+        self.memory.arena.side_bytes[0 : len(snapshot.side_words)] = snapshot.side_words
         self.memory.restore(snapshot.memory)
         self.system = snapshot.system.copy()
         self.host.rewind(snapshot.host)

@@ -27,6 +27,8 @@ def evaluate(value: Value, process: Process[Any], known: dict[Value, int]) -> in
     if number is None:
         if not value.operands:
             return process.steps if operation is op.STEP_NUMBER else process.host.next_byte()
+        if operation is op.SIDE_WORD:
+            return process.memory.arena.side[evaluate(value.operands[0], process, known)]
         function = op.evaluator(operation, value.width, value.operands[0].width)
         number = known[value] = function(*[evaluate(each, process, known) for each in value.operands])
     return number
@@ -53,6 +55,7 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
             return
 
     writes = [(register.slot, +evaluate(value, process, known)) for register, value in effects.writes]
+    side_writes = [[evaluate(each, process, known) for each in pair] for pair in effects.side_writes]
     jump, pending = effects.jump, None
     if jump:
         taken = evaluate(jump.when, process, known)
@@ -83,6 +86,8 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
     if store:
         process.store(address, store.value.width, stored, store.align)
 
+    for index, word in side_writes:
+        process.memory.arena.side[index] = word
     for slot, number in writes:
         process.registers[slot] = number
     process.came_from = process.pc if process.pending is None else process.came_from

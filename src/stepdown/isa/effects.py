@@ -22,6 +22,7 @@ JumpKind = Literal["jump", "call", "return"]
 PrintKind = Literal["byte", "decimal", "string"]
 
 NO_INPUT = 0x100
+SIDE_INDEX_BITS = 22
 
 
 class Load(NamedTuple):
@@ -83,6 +84,7 @@ class Effects(NamedTuple):
     writes: tuple[tuple[Register, Value], ...] = ()
     jump: Jump | None = None
     probes: tuple[Probe, ...] = ()
+    side_writes: tuple[tuple[Value, Value], ...] = ()  # index and word; see `side_word`
 
     @property
     def always_escapes(self) -> bool:
@@ -103,6 +105,8 @@ class Effects(NamedTuple):
             yield from self.jump[:2]
         for probe in self.probes:
             yield from (probe.when, *probe.arguments)
+        for pair in self.side_writes:
+            yield from pair
 
     def given(self, registers: dict[int, Value], later: int = 0) -> Effects:
         """These effects with values in place of some register slots, as seen from `later` steps before."""
@@ -129,6 +133,7 @@ class Effects(NamedTuple):
             tuple((register, new(value)) for register, value in self.writes),
             jump and jump._replace(when=new(jump.when), target=new(jump.target)),
             tuple(Probe(new(when), action, tuple(map(new, given))) for when, action, given in self.probes),
+            tuple((new(index), new(word)) for index, word in self.side_writes),
         )
 
 
@@ -152,6 +157,11 @@ def registers_read(*roots: Value) -> set[int]:
 def register_value(register: Register) -> Value:
     """What the register holds before the instruction."""
     return Value(op.REGISTER, register.width, (), register.slot)
+
+
+def side_word(index: Value) -> Value:
+    """For instrumentation: one of the 64-bit words that a process keeps out of the guest's sight."""
+    return Value(op.SIDE_WORD, 64, (index.zext(SIDE_INDEX_BITS),))
 
 
 STEP_NUMBER = Value(op.STEP_NUMBER, 64)

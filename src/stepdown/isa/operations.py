@@ -27,6 +27,7 @@ REGISTER = Operation("register")
 LOADED = Operation("loaded")
 NEXT_INPUT = Operation("next input")
 STEP_NUMBER = Operation("step number")
+SIDE_WORD = Operation("side word", "p.memory.arena.side[{a}]")  # its operand is the index
 
 
 def _plain(name: str, python: str) -> Operation:

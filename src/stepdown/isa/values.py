@@ -199,7 +199,7 @@ _COMMUTATIVE = frozenset(each.name for each in (op.ADD, op.MUL, op.AND, op.OR, o
 def apply(operation: Operation, width: int, *operands: Value) -> Value:
     """The operation on these operands, simplified where constants allow."""
     first, last = operands[0], operands[-1]
-    if first.operation is op.CONSTANT:
+    if first.operation is op.CONSTANT and operation is not op.SIDE_WORD:
         if operation is op.SELECT:
             return operands[1] if first.number else last
         if last.operation is operands[len(operands) // 2].operation is op.CONSTANT:

@@ -10,7 +10,7 @@ from stepdown.engine.native.access import Accessor, container, plan_groups
 from stepdown.engine.native.graph import Graph, Node, slots
 from stepdown.engine.native.text import Pen
 from stepdown.isa import operations as op
-from stepdown.isa.effects import NO_INPUT, Load, Print, PrintKind
+from stepdown.isa.effects import NO_INPUT, SIDE_INDEX_BITS, Load, Print, PrintKind
 from stepdown.isa.values import Register, Value
 
 
@@ -114,6 +114,7 @@ class BodyWriter:
         jump = (
             (self._value(effects.jump.when), self._value(effects.jump.target)) if effects.jump else ("", "")
         )
+        side_writes = [(self._side_place(index), self._value(word)) for index, word in effects.side_writes]
         taken = None if effects.takes_input is None else self._value(effects.takes_input)
         if store := effects.store:
             place, stored = (
@@ -127,6 +128,8 @@ class BodyWriter:
         if taken:
             used = pen.let(f"add i64 {pen.load_control(abi.INPUT_USED)}, {pen.resize(taken, 1, 64)}")
             pen.store_control(abi.INPUT_USED, used)
+        for side_place, word in side_writes:
+            pen.write(f"store i64 {word}, ptr {side_place}")
         for slot, value in writes:
             self.registers.set(slot, value)
             self._held[slot] = value
@@ -168,6 +171,8 @@ class BodyWriter:
         if name is None:
             if operation is op.NEXT_INPUT:
                 name = self._next_input()
+            elif operation is op.SIDE_WORD:
+                name = self.pen.let(f"load i64, ptr {self._side_place(value.operands[0])}")
             else:
                 operands, name = [self._value(each) for each in value.operands], self.pen.name()
                 self.pen.write(
@@ -175,6 +180,13 @@ class BodyWriter:
                 )
             self._names[value] = name
         return name
+
+    def _side_place(self, index: Value) -> str:
+        side, wide = (
+            self.pen.offset("%base", self.target.plan.side),
+            self._value(index.zext(SIDE_INDEX_BITS).zext(64)),
+        )
+        return self.pen.let(f"getelementptr i64, ptr {side}, i64 {wide}")
 
     def _next_input(self) -> str:
         pen = self.pen

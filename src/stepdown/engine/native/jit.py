@@ -15,13 +15,20 @@ import llvmlite.binding as llvm
 # The guest's own compiler has already optimised; what is left is to undo the translation's clumsiness.
 PASSES = ("always_inliner", "sroa", "instruction_combine", "simplify_cfg")
 
+OPTIONS = (
+    "-jump-table-density=1",  # the cases of a switch are guest addresses
+    "-disable-lsr",  # every exit needs the guest's own induction variables, so new ones only cost registers
+    "-disable-constant-hoisting",  # and so would the codes of exits that are never taken
+)
+
 
 @cache
 def _start() -> None:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     llvm.check_jit_execution()
-    llvm.set_option("stepdown", "-jump-table-density=1")  # the cases of a switch are guest addresses
+    for option in OPTIONS:
+        llvm.set_option("stepdown", option)
 
 
 def _new_machine(level: int) -> Any:
