@@ -9,6 +9,7 @@ from stepdown.cli import report
 from stepdown.cli.console import console, drive
 from stepdown.cli.options import project_settings
 from stepdown.machines.mips.instructions import ARCHITECTURE
+from stepdown.machines.mips.load_delay import with_delayed_loads
 from stepdown.machines.mips.system.options import SPIM_BANNER
 from stepdown.machines.settings import OptionValue
 
@@ -24,7 +25,7 @@ options:
   -noexception          use none: the program starts at __start, and an exception stops it
   -delayed_branches     run the instruction after each jump
   -delayed_loads        let the instruction after a load see the register's old value
-  -bare                 both of those, and no pseudo-instructions; -asm undoes it
+  -bare                 both of those, no pseudo-instructions, and .data at 0x10000000
   -nopseudo             refuse pseudo-instructions
   -banner 9             print only the one line that SPIM 9 does, not SPIM 8's five
   -quiet, -mapped_io, -lstack N, -ldata N, -sdata N, -stext N and the like are accepted
@@ -41,7 +42,7 @@ so this one is just as long.
 
 PROMPT = "(spim) "
 
-_BARE = ("delayed_branches", "delayed_loads", "nopseudo")
+_BARE = ("bare", "delayed_branches", "delayed_loads", "nopseudo")
 _SHORT = {
     "f": "file",
     "b": "bare",
@@ -51,6 +52,7 @@ _SHORT = {
     "e": "exception",
     "ne": "noexception",
     "ef": "exception_file",
+    "q": "quiet",
     "p": "pseudo",
     "np": "nopseudo",
     "trap": "exception",
@@ -62,13 +64,13 @@ _SHORT = {
 }
 # What each switch turns on, and off.
 _SWITCHES: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    "bare": (_BARE, ()),
     "asm": ((), _BARE),
     "exception": ((), ("noexception",)),
     "pseudo": ((), ("nopseudo",)),
     "noquiet": ((), ("quiet",)),
     **{name: ((name,), ()) for name in (*_BARE, "noexception", "quiet")},
-    **dict.fromkeys(("q", "nq", "mapped_io", "mio", "nomapped_io", "nmio"), ((), ())),
+    "bare": (_BARE, ()),
+    **dict.fromkeys(("nq", "mapped_io", "mio", "nomapped_io", "nmio"), ((), ())),
 }
 # Our memory is larger than SPIM's can be made, so its sizes are read and dropped.
 _SIZES = "stext st sdata sd ldata ld sstack ss lstack ls sktext skt skdata skd lkdata lkd"
@@ -104,8 +106,8 @@ class Request:
         options["self-modifying"] = True
         if "nopseudo" in self.switches:
             options["pseudo-instructions"] = False
-        if "delayed_loads" in self.switches:
-            options["delayed-loads"] = True
+        if "bare" in self.switches:
+            options["memory"] = "bare"
         if self.values.get("banner") in SPIM_BANNER.choices:
             options[SPIM_BANNER.name] = self.values["banner"]
         return base._replace(
@@ -142,8 +144,9 @@ def _run(request: Request, settings: stepdown.Settings, files: list[str]) -> ste
         return None
     if "quiet" not in request.switches:
         report.diagnostics(built.diagnostics)
+    program = with_delayed_loads(built.program) if "delayed_loads" in request.switches else built.program
     with console(built) as host:
-        result = drive(built.program.start(host))
+        result = drive(program.start(host))
     if result.stop.diagnostic:
         report.diagnostic(result.stop.diagnostic)
     return result

@@ -11,13 +11,14 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from stepdown.isa.cpu import Cpu
-from stepdown.isa.operands import Bank, Selector
+from stepdown.isa.operands import Bank
 from stepdown.isa.operations import float_bits
 from stepdown.isa.table import Meaning
 from stepdown.isa.values import NEVER, Floats, Register, Value, concat, constant, select
 from stepdown.machines.mips.instructions import table
 from stepdown.machines.mips.instructions.table import HARDWARE, INSTRUCTIONS, PAIR, add_row
 from stepdown.machines.mips.registers import CONDITIONS, FCSR, upper_half
+from stepdown.machines.mips.system.exceptions import SPARE_FLOAT, copy_control, write_control
 
 Rounding = Literal["nearest", "zero", "up", "down"]
 
@@ -342,23 +343,26 @@ _VIEWS = {
     28: (0x0000_0F83, ()),
     31: (0x0103_FFFF, (23, *range(25, 32))),
 }
-_CONTROL = Selector([f"${number}" if number in (0, *_VIEWS) else None for number in range(32)])
 
 
-@move("cfc1 {rt}, {control}", "010001 00010 rt:5 control:5 00000000000", control=_CONTROL)
+@move("cfc1 {rt}, {control}", "010001 00010 rt:5 control:5 00000000000")
 def cfc1(cpu: Cpu, rt: Register, control: int) -> None:
     """Copy a floating-point control register to `rt`. `$31` has the condition flags and the rounding mode."""
     mask, places = _VIEWS.get(control, (0, ()))
+    if control and control not in _VIEWS:
+        cpu.escape(copy_control, rt.slot, control, SPARE_FLOAT)
     value = cpu[FCSR] & mask if control else constant(_IDENTITY, 32)
     for flag, place in zip(CONDITIONS, places, strict=False):
         value |= cpu[flag].zext(32) << place
     cpu[rt] = value
 
 
-@move("ctc1 {rt}, {control}", "010001 00110 rt:5 control:5 00000000000", control=_CONTROL)
+@move("ctc1 {rt}, {control}", "010001 00110 rt:5 control:5 00000000000")
 def ctc1(cpu: Cpu, rt: Register, control: int) -> None:
     """Copy `rt` to a floating-point control register. `$31` has the condition flags and the rounding mode."""
     mask, places = _VIEWS.get(control, (0, ()))
+    if control not in _VIEWS:
+        cpu.escape(write_control, control, SPARE_FLOAT, cpu[rt])
     cpu[FCSR] = cpu[FCSR] & ~mask | cpu[rt] & mask
     for flag, place in zip(CONDITIONS, places, strict=False):
         cpu[flag] = cpu[rt].bit(place)

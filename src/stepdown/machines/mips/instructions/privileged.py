@@ -22,10 +22,6 @@ system = INSTRUCTIONS.group("system")
 hint = INSTRUCTIONS.group("hint")
 
 
-def _read(process: MipsProcess, rt: int, number: int, sel: int) -> None:
-    process[GENERAL[rt]] = exceptions.read_control(process, number, sel)
-
-
 @system("mfc0 {rt}, {control}, {sel}", "010000 00000 rt:5 control:5 00000000 sel:3")
 @system("mfc0 {rt}, {control}", "010000 00000 rt:5 control:5 00000000 000")
 def mfc0(cpu: Cpu, rt: Register, control: int, sel: int = 0) -> None:
@@ -33,7 +29,7 @@ def mfc0(cpu: Cpu, rt: Register, control: int, sel: int = 0) -> None:
     if control in COPROCESSOR_0 and not sel:
         cpu[rt] = cpu[COPROCESSOR_0[control]]
     else:
-        cpu.escape(_read, rt.slot, control, sel)
+        cpu.escape(exceptions.copy_control, rt.slot, control, sel)
 
 
 @system("mtc0 {rt}, {control}, {sel}", "010000 00100 rt:5 control:5 00000000 sel:3")
@@ -41,6 +37,18 @@ def mfc0(cpu: Cpu, rt: Register, control: int, sel: int = 0) -> None:
 def mtc0(cpu: Cpu, rt: Register, control: int, sel: int = 0) -> None:
     """Copy `rt` to coprocessor 0: `$9` Count, `$11` Compare, `$12` Status, `$13` Cause, `$14` EPC."""
     cpu.escape(exceptions.write_control, control, sel, cpu[rt])
+
+
+@system("cfc0 {rt}, {control}", "010000 00010 rt:5 control:5 00000000000")
+def cfc0(cpu: Cpu, rt: Register, control: int) -> None:
+    """Copy to `rt` what `ctc0` left in a control register. These are from MIPS I, and control nothing."""
+    mfc0(cpu, rt, control, exceptions.SPARE_SYSTEM)
+
+
+@system("ctc0 {rt}, {control}", "010000 00110 rt:5 control:5 00000000000")
+def ctc0(cpu: Cpu, rt: Register, control: int) -> None:
+    """Copy `rt` to a control register of coprocessor 0. These are from MIPS I, and control nothing."""
+    mtc0(cpu, rt, control, exceptions.SPARE_SYSTEM)
 
 
 @system("eret", "010000 1 0000000000000000000 011000")
@@ -83,7 +91,7 @@ _HARDWARE = Selector([f"${n}" if n in (*_FIXED_HARDWARE, _CYCLES, _THREAD) else 
 def rdhwr(cpu: Cpu, rt: Register, control: int) -> None:
     """Copy a hardware register to `rt`: `$2` is the cycle counter and `$29` the thread pointer."""
     if control == _CYCLES:
-        cpu.escape(_read, rt.slot, exceptions.COUNT, 0)
+        cpu.escape(exceptions.copy_control, rt.slot, exceptions.COUNT, 0)
     else:
         cpu[rt] = cpu[THREAD_POINTER] if control == _THREAD else _FIXED_HARDWARE[control]
 

@@ -10,12 +10,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stepdown.machines.mips.registers import CAUSE, COMPARE, COPROCESSOR_0, EPC, LINK_BROKEN, STATUS
+from stepdown.machines.mips.registers import CAUSE, COMPARE, COPROCESSOR_0, EPC, GENERAL, LINK_BROKEN, STATUS
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
 
 COUNT = 9
+SPARE_SYSTEM, SPARE_FLOAT = 8, 9  # selects past the real ones, for registers that SPIM lets hold anything
 
 INTERRUPTS_ENABLED, IN_HANDLER = 1, 2  # in Status
 SOFTWARE, TIMER, IN_DELAY_SLOT = 0x0300, 0x8000, 1 << 31  # in Cause
@@ -72,6 +73,10 @@ def read_control(process: MipsProcess, number: int, sel: int) -> int:
     """A register that has no place in the register file. Count is kept as its distance from the ticks."""
     kept = process.system.controls.get((number, sel), 0)
     return (kept + _ticks(process)) & 0xFFFF_FFFF if (number, sel) == (COUNT, 0) else kept
+
+
+def copy_control(process: MipsProcess, rt: int, number: int, sel: int) -> None:
+    process[GENERAL[rt]] = read_control(process, number, sel)
 
 
 def write_control(process: MipsProcess, number: int, sel: int, value: int) -> None:

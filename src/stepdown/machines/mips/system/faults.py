@@ -27,6 +27,7 @@ _CODES = {
 _IGNORABLE = {
     4: "[Address error in inst/data fetch]",
     5: "[Address error in store]",
+    6: "[Bad instruction address]",
     7: "[Bad data address]",
     9: "[Breakpoint]",
     10: "[Reserved instruction]",
@@ -55,7 +56,7 @@ def handle(process: MipsProcess, fault: Fault) -> int:
     if code in _IGNORABLE and _is_ignored(process, fault):
         process.warn(fault.code, fault.message, fault.help)
         process.host.write(f"  Exception {code}  {_IGNORABLE[code]}  occurred and ignored\n".encode())
-        return process.pc + 4 if process.pending is None else process.pending
+        return (process.pc & ~3) + 4 if process.pending is None else process.pending
     raise fault
 
 
@@ -64,14 +65,17 @@ def _is_ignored(process: MipsProcess, fault: Fault) -> bool:
     settings = process.system.settings
     choice = EXCEPTIONS.text(settings)
     is_asked = choice == "ignore" or (choice == "auto" and settings.dialect == "spim")
-    return is_asked and fault.access != "fetch" and fault.code != "stack-overflow"
+    is_lost = fault.access == "fetch" and not (
+        fault.code == "unaligned" and process.instruction_at(process.pc & ~3)
+    )
+    return is_asked and not is_lost and fault.code != "stack-overflow"
 
 
 def _exception_code(process: MipsProcess, fault: Fault) -> int | None:
     """For Cause. A fault that has none, such as the loader's, is not the program's to handle."""
     if fault.access is None:
         return _CODES.get(fault.code)
-    if fault.code == "unaligned":
+    if fault.code == "unaligned" and fault.access != "fetch":
         return STORE_ERROR if fault.access == "store" else LOAD_ERROR
     return process.system.manners.unmapped_codes[("load", "store", "fetch").index(fault.access)]
 
