@@ -29,10 +29,28 @@ _NAMED_REALS = ("inf", "infinity", "nan")
 def integers(
     size: int, aligns: bool, unit: Unit, cursor: Cursor, relocation: RelocationType | None = None
 ) -> None:
+    span = span_of(cursor.tokens)
+    if (data := _plain_numbers(unit, cursor, size)) is not None:
+        unit.align_with_labels(size if aligns and unit.aligns_data else 1, span)
+        _begin_data(unit, span, is_word=size == 4)
+        unit.emit(data, span)
+        return
     items = list(_items(unit, cursor, unit.grammar.parse))
-    _store(
-        unit, items, size, size if aligns else 1, span_of(cursor.tokens), relocation or _RELOCATIONS.get(size)
-    )
+    _store(unit, items, size, size if aligns else 1, span, relocation or _RELOCATIONS.get(size))
+
+
+def _plain_numbers(unit: Unit, cursor: Cursor, size: int) -> bytes | None:
+    """Long tables are mostly lines of numbers that fit, and those need no expressions and no pass 2."""
+    tokens = [token for token in cursor.tokens[cursor.position :] if token.text != ","]
+    if not tokens or any(
+        token.kind != "number" or (token.text[-1] in "bf" and "x" not in token.text) for token in tokens
+    ):
+        return None
+    numbers = [unit.literals.integer(token) for token in tokens]
+    if max(numbers) >> 8 * size:
+        return None
+    cursor.position = len(cursor.tokens)
+    return b"".join([number.to_bytes(size, unit.module.byte_order) for number in numbers])
 
 
 def reals(size: int, unit: Unit, cursor: Cursor) -> None:
@@ -53,7 +71,7 @@ def reals(size: int, unit: Unit, cursor: Cursor) -> None:
 
 def _items(unit: Unit, cursor: Cursor, read: Callable[[Cursor], Expression]) -> Iterator[Item]:
     """items = (","* value (":" count)?)*"""
-    if not unit.dialect.needs_commas:
+    if not unit.dialect.needs_commas and any(token.kind == "other" for token in cursor.tokens):
         cursor.tokens = _with_commas(unit, cursor.tokens)
     while not cursor.at_end:
         if cursor.accept(","):
@@ -70,14 +88,14 @@ def _with_commas(unit: Unit, tokens: Statement) -> Statement:
     """Put a comma before each sign that begins a number. MARS, having no arithmetic, reads `1-2` so too."""
     result = tokens[:1]
     for before, token, after in zip(tokens, tokens[1:], tokens[2:] + tokens[-1:], strict=False):
-        if token.text in ("+", "-") and before.kind in ("number", "character") and after.kind == "number":
-            is_typed = before.span.end == token.span.start and token.span.end == after.span.start
-            if is_sign(before, token, after):
-                result.append(Token("mark", ",", token.span))
-            elif is_typed and unit.dialect.name == "mars":
-                result.append(Token("mark", ",", token.span))
+        if token.text in ("+", "-") and after.kind == "number" and before.kind not in ("mark", "other"):
+            touches = before.span.end == token.span.start and token.span.end == after.span.start
+            is_typo = touches and before.kind == "number" and unit.dialect.name == "mars"
+            if is_typo:
                 message = f"`{before.text}{token.text}{after.text}` is two numbers"
                 unit.literals.remark("missing-comma", message, token.span, "put a comma between them")
+            if is_typo or is_sign(before, token, after):
+                result.append(Token("mark", ",", token.span))
         result.append(token)
     return result
 

@@ -16,19 +16,21 @@ from stepdown.source.text import Source
 
 def assemble(sources: Sequence[Source], settings: Settings, include: Includer) -> list[ObjectFile]:
     """One module for each source. A `BuildError` holds all that is wrong with all of them."""
-    modules, is_failed = [], False
+    modules: list[ObjectFile] = []
     for source, choice in zip(sources, dialects.choose(sources, settings.dialect), strict=True):
         unit = Unit(source, choice, settings, Report())
         if settings.strict and not source.origins:
             from stepdown.machines.mips.syntax.strict import Strictness
 
             unit.strict = Strictness(unit)
-        Reader(unit, source, include).read()
-        module = unit.finish()
-        module.diagnostics = unit.report.diagnostics
-        modules.append(module)
-        is_failed |= unit.report.errors > 0
-    if is_failed:
+        try:
+            Reader(unit, source, include).read()
+            unit.finish().diagnostics = unit.report.diagnostics
+        except BuildError as failure:  # a limit was reached
+            earlier = (each for module in modules for each in module.diagnostics)
+            raise BuildError(*earlier, *failure.diagnostics) from None
+        modules.append(unit.module)
+    if any(each.severity == "error" for module in modules for each in module.diagnostics):
         from stepdown.machines.mips.syntax.advice import with_undefined_names
 
         raise BuildError(*with_undefined_names(modules))
