@@ -76,6 +76,10 @@ class Builder:
             return value
         return self.emit(extension if type.bits > value.type.bits else Op.TRUNC, type, value)
 
+    def new_variable(self, type: Type) -> Address:
+        """A slot for a value with several definitions, until promotion makes phis of it."""
+        return Address(self.function.new_slot(type.bits // self.model.char.bits, 1), 0, self.pointer_type)
+
     def load(self, type: Type, address: Operand, is_volatile: bool = False) -> Operand:
         result = self.function.new_temp(type)
         self._access(Instruction(Op.LOAD, result, [address], self.span), is_volatile)

@@ -56,6 +56,9 @@ class Loop:
             yield loop
             loop = loop.parent
 
+    def instructions(self) -> list[Instruction]:
+        return [each for block in self.blocks for each in block.instructions]
+
     def exits(self) -> list[Block]:
         """The blocks from which control can leave."""
         return [block for block in self.blocks if any(each not in self.blocks for each in block.successors)]
@@ -226,6 +229,11 @@ def substitute(instructions: Iterable[Instruction], replacements: Mapping[Temp, 
 
 def definitions(function: Function) -> dict[Operand, Instruction]:
     return {each.result: each for each in function.instructions() if each.result}
+
+
+def homes(blocks: Iterable[Block]) -> dict[Operand, Block]:
+    """The block that defines each temp."""
+    return {each.result: block for block in blocks for each in block.instructions if each.result}
 
 
 def use_counts(function: Function) -> Counter[Temp]:

@@ -125,6 +125,12 @@ class Memory:
             owners = {each.owner for each in found or () if not isinstance(each.owner, Slot)}
             self._summaries[function.name, op] = None if found is None else set(map(Location, owners))
 
+    def is_in_global(self, address: Operand) -> bool:
+        """Whether it is surely there to be read. Another file's global has an unknown size."""
+        if not isinstance(address, Address) or isinstance(address.base, Slot):
+            return False
+        return 0 <= address.offset < (self.globals[address.base].size if address.base in self.globals else 1)
+
     def constant_at(self, address: Operand, type: Type) -> Operand | None:
         if not isinstance(address, Address) or address.base not in self.constant:
             return None

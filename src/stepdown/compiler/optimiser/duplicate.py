@@ -9,7 +9,6 @@ from __future__ import annotations
 from stepdown.compiler import flow
 from stepdown.compiler.builder import Builder
 from stepdown.compiler.ir import Address, Block, Constant, Function, Instruction, Op, Operand, Temp
-from stepdown.compiler.memory import size_of
 from stepdown.compiler.model import DataModel
 from stepdown.compiler.optimiser.blocks import add_preheaders
 
@@ -73,9 +72,7 @@ def _duplicate(function: Function, model: DataModel, wanted: list[Edge]) -> bool
 
 def _pass_through_slots(function: Function, model: DataModel, blocks: dict[Block, None]) -> None:
     """Afterwards nothing that these blocks define is used outside them."""
-    homes: dict[Operand, Block] = {
-        each.result: block for block in blocks for each in block.instructions if each.result
-    }
+    homes = flow.homes(blocks)
     slots: dict[Operand, Address] = {}
     builder = Builder(function, model)
 
@@ -83,9 +80,7 @@ def _pass_through_slots(function: Function, model: DataModel, blocks: dict[Block
         if homes.get(operand, user) is user:
             return operand
         if operand not in slots:
-            slots[operand] = Address(
-                function.new_slot(size_of(operand.type, model), 1), 0, builder.pointer_type
-            )
+            slots[operand] = builder.new_variable(operand.type)
         return builder.load(operand.type, slots[operand])
 
     for block in function.blocks:

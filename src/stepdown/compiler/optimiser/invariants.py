@@ -5,50 +5,53 @@ from __future__ import annotations
 from stepdown.compiler import flow
 from stepdown.compiler.builder import Builder
 from stepdown.compiler.evaluate import IEEE_LETTERS
-from stepdown.compiler.ir import DIVISIONS, PURE, Address, Constant, Function, Instruction, Op, Operand, Type
-from stepdown.compiler.memory import accessed_type, size_of
+from stepdown.compiler.folding import Definitions
+from stepdown.compiler.ir import DIVISIONS, PURE, Block, Constant, Function, Instruction, Op, Operand, Type
+from stepdown.compiler.memory import accessed_type
 from stepdown.compiler.optimiser.aliases import Memory
 
 MAX_KEPT_GLOBALS = 4
 
 
-def _contents(loop: flow.Loop) -> list[Instruction]:
-    return [each for block in loop.blocks for each in block.instructions]
-
-
-def _is_global(address: Operand) -> bool:
-    return isinstance(address, Address) and isinstance(address.base, str)
-
-
 def hoist_invariants(function: Function, memory: Memory) -> None:
     graph, definitions = flow.Graph(function), flow.definitions(function)
     for loop in graph.loops:
-        contents, hoisted = _contents(loop), []
-        varying = {each.result for each in contents}
-        written = memory.footprint(contents, Op.STORE, definitions)
-        may_have_left = False
-        for block in loop.blocks:
-            is_unavoidable, kept = all(graph.dominates(block, each) for each in loop.latches), []
-            for each in block.instructions:
-                may_have_left |= each.op is Op.CALL or each.is_volatile
-                is_certain = is_unavoidable and not may_have_left  # to run, once the loop is entered
-                if not varying.isdisjoint(each.operands) or each.is_volatile:
-                    can_move = False
-                elif each.op is Op.LOAD:
-                    is_safe = is_certain or _is_global(each.operands[0])
-                    can_move = is_safe and not memory.touches(written, memory.locate(each, definitions))
-                else:
-                    can_move = each.op in PURE and (is_certain or not may_trap(each))
-                if can_move:
-                    varying.remove(each.result)
-                (hoisted if can_move else kept).append(each)
-            block.instructions = kept
-            may_have_left |= any(each not in loop.blocks for each in block.successors)
+        varying = {each.result for each in loop.instructions()}
+        written = memory.footprint(loop.instructions(), Op.STORE, definitions)
+        certain, hoisted = _certain(loop, graph), []
+        for each in loop.instructions():
+            if each.is_volatile or not varying.isdisjoint(each.operands):
+                continue
+            is_fixed = each.op in PURE or (
+                each.op is Op.LOAD and not memory.touches(written, memory.locate(each, definitions))
+            )
+            if is_fixed and (each in certain or not _may_trap(each, memory)):
+                varying.remove(each.result)
+                hoisted.append(each)
+        for block in loop.blocks if hoisted else ():
+            block.instructions = [each for each in block.instructions if each.result in varying]
         graph.preheader(loop).instructions[-1:-1] = hoisted
 
 
-def may_trap(instruction: Instruction) -> bool:
-    """Division may, and so may floating point that is not IEEE's."""
+def _certain(loop: flow.Loop, graph: flow.Graph) -> set[Instruction]:
+    """What is sure to run once the loop is entered, before anything that could be seen or could end it."""
+    certain: set[Instruction] = set()
+    for block in loop.blocks:
+        is_unavoidable = all(graph.dominates(block, each) for each in loop.latches)
+        for each in block.instructions:
+            if each.op is Op.CALL or each.is_volatile:
+                return certain
+            if is_unavoidable:
+                certain.add(each)
+        if any(each not in loop.blocks for each in block.successors):
+            break
+    return certain
+
+
+def _may_trap(instruction: Instruction, memory: Memory) -> bool:
+    """A load through a pointer may, as may division, and floating point that is not IEEE's."""
+    if instruction.op is Op.LOAD:
+        return not memory.is_in_global(instruction.operands[0])
     if instruction.op in DIVISIONS:
         return not (isinstance(divisor := instruction.operands[1], Constant) and divisor.value)
     return any(each.type.is_float and each.type.bits not in IEEE_LETTERS for each in instruction.operands)
@@ -59,47 +62,45 @@ def keep_globals_in_slots(function: Function, memory: Memory) -> None:
     graph, definitions = flow.Graph(function), flow.definitions(function)
     done: set[flow.Loop] = set()
     for loop in reversed(graph.loops):
-        if not done.isdisjoint(loop.outwards()) or not (kept := _private_globals(loop, memory, definitions)):
-            continue
-        done.add(loop)
-        builder, slots = Builder(function, memory.model), {}
-        for address, type in kept.items():
-            slots[address] = Address(function.new_slot(size_of(type, memory.model), 1), 0, address.type)
-            builder.store(slots[address], builder.load(type, address))
-        graph.preheader(loop).instructions[-1:-1] = builder.instructions
-        for each in _contents(loop):
-            if each.op in (Op.LOAD, Op.STORE):
-                each.operands[0] = slots.get(each.operands[0], each.operands[0])
-        for block in loop.exits():
-            for target in dict.fromkeys(each for each in block.successors if each not in loop.blocks):
-                function.blocks.append(edge := flow.gather(function, [block], target))
-                builder.instructions, builder.span = [], edge.instructions[-1].span
-                for address, type in kept.items():
-                    builder.store(address, builder.load(type, slots[address]))
-                edge.instructions[:0] = builder.instructions
+        if done.isdisjoint(loop.outwards()) and (kept := _private_globals(loop, memory, definitions)):
+            done.add(loop)
+            _keep(Builder(function, memory.model), kept, loop, graph.preheader(loop))
 
 
-def _private_globals(
-    loop: flow.Loop, memory: Memory, definitions: dict[Operand, Instruction]
-) -> dict[Operand, Type]:
-    contents = _contents(loop)
-    if any(each.is_volatile for each in contents):
+def _private_globals(loop: flow.Loop, memory: Memory, definitions: Definitions) -> dict[Operand, Type]:
+    contents = loop.instructions()
+    if any(each.is_volatile for each in contents) or not loop.exits():
         return {}
-    stores = {
-        each.operands[0]: each for each in contents if each.op is Op.STORE and _is_global(each.operands[0])
-    }
+    stores = {each.operands[0]: each for each in contents if each.op is Op.STORE}
+    candidates = [store for address, store in stores.items() if memory.is_in_global(address)]
     private = {}
-    for address, store in list(stores.items())[:MAX_KEPT_GLOBALS]:
-        type, place = accessed_type(store), memory.locate(store, definitions)
-        others = [
-            each
-            for each in contents
-            if each.op not in (Op.LOAD, Op.STORE)
-            or each.operands[0] != address
-            or accessed_type(each) != type
-        ]
-        if not any(
-            memory.touches(memory.footprint(others, op, definitions), place) for op in (Op.LOAD, Op.STORE)
-        ):
-            private[address] = type
+    for store in candidates[:MAX_KEPT_GLOBALS]:
+        others = [each for each in contents if not _is_same_access(each, store)]
+        footprints = (memory.footprint(others, op, definitions) for op in (Op.LOAD, Op.STORE))
+        place = memory.locate(store, definitions)
+        if place.owner not in memory.constant and not any(memory.touches(each, place) for each in footprints):
+            private[store.operands[0]] = accessed_type(store)
     return private
+
+
+def _is_same_access(instruction: Instruction, store: Instruction) -> bool:
+    is_at_address = instruction.op in (Op.LOAD, Op.STORE) and instruction.operands[0] == store.operands[0]
+    return is_at_address and accessed_type(instruction) == accessed_type(store)
+
+
+def _keep(code: Builder, kept: dict[Operand, Type], loop: flow.Loop, preheader: Block) -> None:
+    slots = {address: code.new_variable(type) for address, type in kept.items()}
+    for address, type in kept.items():
+        code.store(slots[address], code.load(type, address))
+    preheader.instructions[-1:-1] = code.instructions
+    for each in loop.instructions():
+        if each.op in (Op.LOAD, Op.STORE):
+            each.operands[0] = slots.get(each.operands[0], each.operands[0])
+    for block in loop.exits():
+        for target in dict.fromkeys(each for each in block.successors if each not in loop.blocks):
+            code.function.blocks.append(edge := flow.gather(code.function, [block], target))
+            [jump] = code.restart(edge)
+            code.span = jump.span
+            for address, type in kept.items():
+                code.store(address, code.load(type, slots[address]))
+            code.append(jump)

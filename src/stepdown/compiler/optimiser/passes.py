@@ -22,7 +22,8 @@ from stepdown.compiler.optimiser.inline import Inliner
 from stepdown.compiler.optimiser.invariants import hoist_invariants, keep_globals_in_slots
 from stepdown.compiler.optimiser.promote import promote_slots
 from stepdown.compiler.optimiser.recursion import remove_tail_recursion
-from stepdown.compiler.optimiser.shape import convert_branches, order_blocks, place_for_selection
+from stepdown.compiler.optimiser.selects import convert_branches
+from stepdown.compiler.optimiser.shape import order_blocks, place_for_selection
 from stepdown.compiler.optimiser.simplify import simplify
 
 MAX_TIDY_ROUNDS = 3
@@ -69,7 +70,8 @@ def optimise(module: Module, traits: Traits, level: int, check: Callable[[Functi
             tidy(function)
     remove_unused_definitions(module)
     for function in module.functions:
-        if add_preheaders(function) and reduce_strength(function, model, traits.registers):
+        if add_preheaders(function):
+            reduce_strength(function, model, traits.registers)
             tidy(function)
         check(function)
     return memory
@@ -80,7 +82,7 @@ def polish(function: Function, traits: Traits, memory: Memory) -> None:
     simplify(function, memory, folds=False)
     remove_dead_code(function)
     simplify_blocks(function)
-    if traits.has_select and convert_branches(function):
+    if traits.has_select and convert_branches(function, traits.model):
         simplify_blocks(function)
         simplify(function, memory, folds=False)
     if add_preheaders(function):

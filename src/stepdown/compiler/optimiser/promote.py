@@ -28,6 +28,8 @@ from stepdown.compiler.model import DataModel
 
 MAX_SPLIT_SIZE = 64
 
+Phis = dict[Block, dict[Operand, Instruction]]  # for each variable, which is known by its address
+
 
 def promote_slots(function: Function, model: DataModel) -> bool:
     builder = Builder(function, model)
@@ -57,24 +59,9 @@ def _split_block_moves(builder: Builder) -> None:
             case Op.LOAD | Op.STORE, [Address(Slot() as slot, offset), *_]:
                 members[slot].setdefault(offset, accessed_type(each))
     plans: dict[Instruction, dict[int, Type]] = {}
-    for move in [*moves, *reversed(moves)]:
-        assert isinstance(move.detail, Aggregate)
-        ends = [
-            (members[each.base], each.offset)
-            for each in move.operands
-            if isinstance(each, Address) and isinstance(each.base, Slot)
-        ]
-        size = move.detail.size if move.detail.size <= MAX_SPLIT_SIZE else 0
-        known = {
-            offset: types[start + offset]
-            for types, start in ends
-            for offset in range(size)
-            if start + offset in types
-        }
-        if known and (pieces := pieces_of(move.detail, known, builder.model)):
+    for move in [*moves, *reversed(moves)]:  # what one move teaches may serve those on either side
+        if pieces := _plan(move, members, builder.model):
             plans[move] = pieces
-            for types, start in ends:
-                types.update((start + offset, type) for offset, type in known.items())
     for block in function.blocks if plans else ():
         for instruction in builder.restart(block):
             builder.span = instruction.span
@@ -82,6 +69,20 @@ def _split_block_moves(builder: Builder) -> None:
                 move_pieces(builder, instruction, plans[instruction])
             else:
                 builder.append(instruction)
+
+
+def _plan(
+    move: Instruction, members: dict[Slot, dict[int, Type]], model: DataModel
+) -> dict[int, Type] | None:
+    """The pieces in which to move it, if any members are known. Each end learns those of the other."""
+    assert isinstance(move.detail, Aggregate)
+    ends = [each for each in move.operands if isinstance(each, Address)]
+    views = [(members[base], start) for base, start, _ in ends if isinstance(base, Slot)]
+    offsets = range(move.detail.size if move.detail.size <= MAX_SPLIT_SIZE else 0)
+    known = {at: types[start + at] for types, start in views for at in offsets if start + at in types}
+    for types, start in views:
+        types.update((start + at, type) for at, type in known.items())
+    return pieces_of(move.detail, known, model) if known else None
 
 
 def _frontiers(graph: flow.Graph) -> dict[Block, list[Block]]:
@@ -95,41 +96,31 @@ def _frontiers(graph: flow.Graph) -> dict[Block, list[Block]]:
     return frontiers
 
 
-def _place_phis(
-    function: Function, graph: flow.Graph, variables: set[Operand]
-) -> dict[Block, dict[Operand, Instruction]]:
+def _place_phis(function: Function, graph: flow.Graph, variables: set[Operand]) -> Phis:
     writers: dict[Operand, dict[Block, None]] = defaultdict(dict)
     crossing: dict[Operand, Instruction] = {}
     for block in graph.order:
         for access in block.instructions:
-            if access.op is Op.STORE and access.operands[0] in variables:
-                writers[access.operands[0]][block] = None
-            elif (
-                access.op is Op.LOAD
-                and access.operands[0] in variables
-                and block not in writers[access.operands[0]]
-            ):
-                crossing[access.operands[0]] = access
+            if access.op not in (Op.LOAD, Op.STORE) or (variable := access.operands[0]) not in variables:
+                continue
+            if access.op is Op.STORE:
+                writers[variable][block] = None
+            elif block not in writers[variable]:
+                crossing[variable] = access
     frontiers = _frontiers(graph)
-    phis: dict[Block, dict[Operand, Instruction]] = defaultdict(dict)
+    phis: Phis = defaultdict(dict)
     for variable, load in crossing.items():
         work = list(writers[variable])
         while work:
             for block in frontiers[work.pop()]:
                 if variable not in phis[block]:
-                    phis[block][variable] = Instruction(
-                        Op.PHI, function.new_temp(accessed_type(load)), [], load.span
-                    )
+                    result = function.new_temp(accessed_type(load))
+                    phis[block][variable] = Instruction(Op.PHI, result, [], load.span)
                     work.append(block)
     return phis
 
 
-def _rename(
-    function: Function,
-    graph: flow.Graph,
-    variables: set[Operand],
-    phis: dict[Block, dict[Operand, Instruction]],
-) -> None:
+def _rename(function: Function, graph: flow.Graph, variables: set[Operand], phis: Phis) -> None:
     history: dict[Operand, list[tuple[Block, Operand]]] = defaultdict(list)
     replacements: dict[Temp, Operand] = {}
 

@@ -6,6 +6,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from stepdown.compiler import flow
 from stepdown.compiler.ir import Address, Block, Function, Instruction, Op, Operand, Temp, Type, integer
 from stepdown.compiler.memory import used_slots
@@ -14,20 +16,26 @@ from stepdown.compiler.optimiser.blocks import split_returns
 _IDENTITIES = {Op.ADD: 0, Op.MUL: 1}
 
 
+class _Tail(NamedTuple):
+    """`return call`, or `return call op other`."""
+
+    call: Instruction
+    op: Op | None = None
+    other: Operand | None = None
+
+
 def remove_tail_recursion(function: Function) -> bool:
-    parameters = [each for each in function.parameters if isinstance(each, Temp)]
     if not any(_calls_itself(each, function) for each in function.instructions()):
         return False
     # The callee may be given pointers into this frame, so it cannot share it.
-    is_frameless = not used_slots(function) and all(
-        each.op not in (Op.ALLOCATE, Op.VARARGS) for each in function.instructions()
-    )
-    if not is_frameless or len(parameters) < len(function.parameters):
+    parameters = [each for each in function.parameters if isinstance(each, Temp)]
+    has_frame = any(each.op in (Op.ALLOCATE, Op.VARARGS) for each in function.instructions())
+    if has_frame or used_slots(function) or len(parameters) < len(function.parameters):
         return False
     split_returns(function)
     tails = {block: tail for block in function.blocks if (tail := _tail(block, function))}
-    op = next((tail[1].op for tail in tails.values() if len(tail) > 1), None)
-    tails = {block: tail for block, tail in tails.items() if len(tail) == 1 or tail[1].op is op}
+    op = next((tail.op for tail in tails.values() if tail.op), None)
+    tails = {block: tail for block, tail in tails.items() if tail.op in (None, op)}
     if tails:
         _make_loop(function, parameters, tails, op)
     return bool(tails)
@@ -38,62 +46,47 @@ def _calls_itself(call: Instruction, function: Function) -> bool:
     return isinstance(callee, Address) and callee.base == function.name and call.detail == function.signature
 
 
-def _tail(block: Block, function: Function) -> list[Instruction]:
-    """The call, and the operation on its result if there is one."""
+def _tail(block: Block, function: Function) -> _Tail | None:
     *before, last = block.instructions[-3:]
-    if last.op is not Op.RETURN or not before:
-        return []
-    if _calls_itself(before[-1], function) and last.operands in ([], [before[-1].result]):
-        return before[-1:]
+    if last.op is not Op.RETURN or not before or last.operands not in ([], [before[-1].result]):
+        return None
+    if _calls_itself(before[-1], function):
+        return _Tail(before[-1])
     call, combination = before[0], before[-1]
-    is_combined = (
-        combination.op in _IDENTITIES and combination.operands.count(call.result) == 1
-        if call.result
-        else False
-    )
-    return (
-        before
-        if _calls_itself(call, function) and is_combined and last.operands == [combination.result]
-        else []
-    )
+    others = [each for each in combination.operands if each is not call.result]
+    if _calls_itself(call, function) and combination.op in _IDENTITIES and len(others) == 1:
+        return _Tail(call, combination.op, others[0])
+    return None
 
 
-def _make_loop(
-    function: Function, parameters: list[Temp], tails: dict[Block, list[Instruction]], op: Op | None
-) -> None:
-    entry, start, span = Block("entry"), function.blocks[0], function.span
-    start.hint = "again"
+def _make_loop(function: Function, parameters: list[Temp], tails: dict[Block, _Tail], op: Op | None) -> None:
+    """The old parameters become phis, and the accumulator, if there is one, is the last of them."""
+    entry, start = Block("entry"), function.blocks[0]
     arrivals = [function.new_temp(each.type) for each in parameters]
-    phis = [
-        Instruction(Op.PHI, old, [new], span, [entry]) for old, new in zip(parameters, arrivals, strict=True)
-    ]
-    total, result = None, function.signature.result
-    if op and isinstance(result, Type):
-        total = function.new_temp(result)
-        phis.append(Instruction(Op.PHI, total, [integer(_IDENTITIES[op], result)], span, [entry]))
+    firsts: dict[Temp, Operand] = dict(zip(parameters, arrivals, strict=True))
+    total: list[Operand] = []
+    if op and isinstance(type := function.signature.result, Type):
+        total = [accumulator := function.new_temp(type)]
+        firsts[accumulator] = integer(_IDENTITIES[op], type)
+    phis = [Instruction(Op.PHI, each, [first], function.span, [entry]) for each, first in firsts.items()]
 
-    def accumulate(block: Block, values: list[Operand]) -> list[Operand]:
-        if not (op and total and values):
-            return values
-        combined = function.new_temp(total.type)
-        block.instructions.insert(
-            -1, Instruction(op, combined, [total, *values], block.instructions[-1].span)
-        )
-        return [combined]
+    def accumulate(block: Block, value: Operand) -> list[Operand]:
+        assert op
+        result, span = function.new_temp(value.type), block.instructions[-1].span
+        block.instructions.insert(-1, Instruction(op, result, [*total, value], span))
+        return [result]
 
     for block in function.blocks:
         last = block.instructions[-1]
-        if block in tails:
-            call, *combination = tails[block]
-            block.instructions[-len(tails[block]) - 1 :] = [flow.jump(start, last)]
-            others = [value for each in combination for value in each.operands if value is not call.result]
-            values = call.operands[1:] + (accumulate(block, others) or ([total] if total else []))
+        if tail := tails.get(block):
+            block.instructions[block.instructions.index(tail.call) :] = [flow.jump(start, last)]
+            values = tail.call.operands[1:] + (accumulate(block, tail.other) if tail.other else total)
             for phi, value in zip(phis, values, strict=True):
                 phi.operands.append(value)
                 phi.targets.append(block)
-        elif last.op is Op.RETURN:
-            last.operands = accumulate(block, last.operands)
-    start.instructions[:0] = phis
-    entry.instructions.append(Instruction(Op.JUMP, None, [], span, [start]))
+        elif op and last.op is Op.RETURN and last.operands:
+            last.operands = accumulate(block, last.operands[0])
+    start.hint, start.instructions[:0] = "again", phis
+    entry.instructions.append(Instruction(Op.JUMP, None, [], function.span, [start]))
     function.blocks.insert(0, entry)
     function.parameters = list(arrivals)
