@@ -67,6 +67,11 @@ def test_every_form_of_record_loads_alike(style, retype):
     assert image.sections[0].data.hex().upper() == "03104007FFFFFD"
 
 
+def test_a_section_of_data_is_not_taken_for_plain_sic():
+    image = build(binary(sic.records("P: START 0 / RSUB / D: CSECT / WORD 1")), load_address=9).image
+    assert [each.address for each in image.sections] == [9, 12]
+
+
 def test_a_bit_mask_moves_plain_sic():
     built = build(binary(sic.records(PLAIN, "sic", "masks")), load_address=0x1000)
     assert built.image.sections[0].data.hex().upper() == "50100DDC10094C00000100100D21"

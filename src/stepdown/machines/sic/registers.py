@@ -27,14 +27,15 @@ STATUS = Register("status", 4, 24, "status", is_hidden=True)  # SW without CC
 CONSOLE_IN = Register("console input", 5, 16, "device", is_hidden=True)
 CONSOLE_OUT = Register("console output", 6, 16, "device", is_hidden=True)
 NO_DEVICE = 0x100
+IS_DIRECT = Register("direct", 7, 1, "device", is_hidden=True)  # supervisor mode, and no device is ever busy
 
-B = Register("B", 7, 24)
-S = Register("S", 8, 24)
-T = Register("T", 9, 24)
-F = Register("F", 10, 48, "float")
-F_TAIL = Register("float tail", 11, 16, "float", is_hidden=True)  # SicTools' F is a whole double
+B = Register("B", 8, 24)
+S = Register("S", 9, 24)
+T = Register("T", 10, 24)
+F = Register("F", 11, 48, "float")
+F_TAIL = Register("float tail", 12, 16, "float", is_hidden=True)  # SicTools' F is a whole double
 
-SIC_REGISTERS = (A, X, L, DIFFERENCE, STATUS, CONSOLE_IN, CONSOLE_OUT)
+SIC_REGISTERS = (A, X, L, DIFFERENCE, STATUS, CONSOLE_IN, CONSOLE_OUT, IS_DIRECT)
 XE_REGISTERS = (*SIC_REGISTERS, B, S, T, F, F_TAIL)
 
 # Format 2 can name these two, though neither has a slot.

@@ -39,7 +39,7 @@ def read(name: str, data: bytes) -> list[ObjectFile]:
             raise BuildError(*report.diagnostics, error("bad-record", f"expected {wanted}", span))
         try:
             if section is None:
-                section = _SectionReader(fields, span)
+                section = _SectionReader(fields, span, is_first=not modules)
                 total += section.section.size
             elif kind == "E":
                 ended, section = section, None
@@ -64,7 +64,8 @@ def _wrong(message: str, span: Span, help: str = "") -> Mistake:
 
 
 class _SectionReader:
-    def __init__(self, fields: str, span: Span) -> None:
+    def __init__(self, fields: str, span: Span, *, is_first: bool) -> None:
+        self.is_first = is_first
         header = re.fullmatch(rf"\s*(\S*?)\s*({_HEX}{{6}})\s*({_HEX}{{6}})", fields) or re.fullmatch(
             rf"\s*(\S*)\s+({_HEX}{{1,6}})\s+({_HEX}{{1,6}})", fields
         )
@@ -177,7 +178,7 @@ class _SectionReader:
                 kind = SIC_ADDRESS if is_own and half_bytes == 4 and sign == "+" else kind
                 target = section if is_own else self._symbol(name, at)
                 section.relocations.append(Relocation(offset, kind, target, 0, at))
-        first = section.data[entry : entry + 1]
+        first = section.data[entry : entry + 1] if digits and self.is_first else b""
         if not self.is_relocatable and first and first[0] & 3 == 0 and not 0x90 <= first[0] <= 0xC8:
             section.address = (
                 self.start

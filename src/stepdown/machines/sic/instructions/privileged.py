@@ -10,7 +10,17 @@ from stepdown.isa.cpu import Cpu
 from stepdown.isa.effects import NO_INPUT
 from stepdown.isa.values import NEVER
 from stepdown.machines.sic.instructions.forms import Target, memory, read_register, short
-from stepdown.machines.sic.registers import CONSOLE_IN, CONSOLE_OUT, DIFFERENCE, STATUS, SUPERVISOR, SW, A, S
+from stepdown.machines.sic.registers import (
+    CONSOLE_IN,
+    CONSOLE_OUT,
+    DIFFERENCE,
+    IS_DIRECT,
+    STATUS,
+    SUPERVISOR,
+    SW,
+    A,
+    S,
+)
 from stepdown.machines.sic.system import channels, devices, faults, services, supervisor
 
 
@@ -22,8 +32,8 @@ def _supervisor_only(cpu: Cpu) -> None:
 def td(cpu: Cpu, m: Target) -> None:
     """Test the device whose number is the byte at `m`: `<` means ready, `=` busy. Privileged."""
     device = m.read(8).zext(16)
-    can_read = device.eq(cpu[CONSOLE_IN]) & cpu.take_input(when=NEVER).ne(NO_INPUT)
-    cpu.escape(devices.test, device, when=~(can_read | device.eq(cpu[CONSOLE_OUT])))
+    may_wait = device.eq(devices.STDIN) & cpu.take_input(when=NEVER).eq(NO_INPUT)
+    cpu.escape(devices.test, device, when=may_wait | ~cpu[IS_DIRECT])
     cpu[DIFFERENCE] = -1
 
 

@@ -16,6 +16,7 @@ from stepdown.machines.sic.registers import (
     CONSOLE_IN,
     CONSOLE_OUT,
     EQUAL,
+    IS_DIRECT,
     LESS,
     NO_DEVICE,
     STATUS,
@@ -76,7 +77,7 @@ class Devices:
 def connect_console(process: Run) -> None:
     """Choose the two devices that fast code may use by itself."""
     state = process.system.devices
-    is_direct = process[STATUS] & SUPERVISOR and not state.delay
+    process[IS_DIRECT] = is_direct = bool(process[STATUS] & SUPERVISOR) and not state.delay
     for register, device in (CONSOLE_IN, STDIN), (CONSOLE_OUT, STDOUT):
         process[register] = device if is_direct and state.name(device) == CONSOLE else NO_DEVICE
 
