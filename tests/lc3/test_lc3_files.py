@@ -203,3 +203,15 @@ def test_mutated_files_build_and_run_or_get_a_diagnostic(seed, folder):
             assert all(map(stepdown.render, failure.diagnostics))
         else:
             assert result.steps <= 200
+
+
+def test_names_cross_between_files_that_do_and_do_not_keep_case():
+    classic = ".EXTERNAL addOne\n" + program("JSR ADDONE | HALT | Step .FILL 1")
+    movable = ".GLOBAL addOne\n.EXTERNAL Step\n.SECTION text\naddOne: LD R0, Step\nRET"
+    assert running.run([classic, movable], "lc3").process.registers[0] == 1
+
+
+def test_common_and_weak_names():
+    first = ".WEAK n\n.COMMON c, 2\n.SECTION text\nLD R0, n\nLEA R1, c\nJSR f\nHALT\nn: .FILL 1\n.EXTERNAL f"
+    second = ".GLOBAL n, f\n.COMMON c, 4\n.SECTION text\nf: LEA R2, c\nRET\nn: .FILL 2"
+    assert running.run([first, second], "lc3").process.registers[:3] == [2, 0x3008, 0x3008]

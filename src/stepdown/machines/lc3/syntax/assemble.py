@@ -47,6 +47,11 @@ def assemble(source: Source, settings: Settings, report: Report) -> ObjectFile:
 
 
 class _Assembly(Assembly):
+    def external(self, name: Name) -> Sum:
+        """Import a name as its declaration spells it, since the file that defines it may keep case."""
+        declared = self._declared[self.fold(name.name)][1]
+        return super().external(Name(declared.name, name.span))
+
     def undefined(self, name: Name) -> Sum:
         if problem := bad_register(name):
             raise Mistake(problem)

@@ -31,7 +31,7 @@ class Keyboard:
         self.delay = self.ready_at = delay
         self.enable = self.key = 0
         self.announced = -1  # the input position of the last key that raised an interrupt
-        self.empty_polls = 0
+        self.empty_polls = self.printed = 0  # polls since the input ended or the output last grew
         self.has_prompted = False  # a built-in IN is waiting for its key
         self.idle_states: set[int] = set()
 
@@ -73,7 +73,8 @@ class Keyboard:
         if process.host.has_input(keys=True) if only_waits else process.host.key_ready():
             return READY
         if only_waits or process.host.input_has_ended:
-            self.empty_polls += 1
+            self.empty_polls = self.empty_polls + 1 if process.host.printed == self.printed else 0
+            self.printed = process.host.printed
             if only_waits or self.empty_polls > MAX_EMPTY_POLLS:
                 raise InputEnded
         return 0

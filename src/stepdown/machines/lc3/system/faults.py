@@ -77,7 +77,7 @@ def _violation(process: Run, address: int) -> Fault:
 
 
 def _overwritten_code(process: Run) -> str:
-    """The likely cause, if instructions near the fault or the stack pointer are not those that were loaded."""
+    """The likely cause, if instructions at the fault or the stack pointer are not those that were loaded."""
     stack = process[R6]
     if stack and any(_is_overwritten(process, stack + offset) for offset in range(STACK_WORDS_CHECKED)):
         return f"the stack has grown over the code, to {hex_word(stack)}; does a recursion never end?"
