@@ -152,4 +152,7 @@ six:    .word 6
 
 def test_pseudo_instructions_can_be_switched_off():
     off = {"options": {"pseudo-instructions": False}}
-    assert codes_of("main: addi $t0, $t0, 1\nli $t0, 1\nlw $t0, main", **off) == ["pseudo-instruction"] * 2
+    assert (
+        codes_of("main: addi $t0, $t0, 1\nmtc1 $9, $0\nli $t0, 1\nlw $t0, main", **off)
+        == ["pseudo-instruction"] * 2
+    )

@@ -102,7 +102,7 @@ class Instructions:
         if unit.strict:
             unit.strict.instruction(form.row, operands, span)
         if isinstance(form, PseudoForm):
-            self._review(form.row, operands, span, is_split_by_branch=is_in_slot and unit.offset > start + 4)
+            self._review(form.row, operands, span, unit.offset - start, is_in_slot)
         if mnemonic == ".cprestore" and "pic" in unit.modes:
             unit.saved_gp = operands[0].number or 0
             unit.modes |= {"restoring"}
@@ -137,13 +137,13 @@ class Instructions:
         if self._owes_slot:
             self._choose("nop", [], span)
 
-    def _review(self, row: Pseudo, operands: list[Operand], span: Span, is_split_by_branch: bool) -> None:
+    def _review(self, row: Pseudo, operands: list[Operand], span: Span, size: int, is_in_slot: bool) -> None:
         """Say what is surprising about a pseudo-instruction just here."""
         unit, mnemonic = self.unit, row.syntax.partition(" ")[0]
-        if not unit.takes_pseudos:
+        if not unit.takes_pseudos and (size > 4 or not _is_respelling(row)):
             message = "this is a pseudo-instruction, and those are switched off"
             raise Mistake(error("pseudo-instruction", message, span, help=f"it stands for: {row.expansion}"))
-        if is_split_by_branch:
+        if is_in_slot and size > 4:
             message = "this is several instructions, and only the first is in the delay slot"
             unit.report.add(warning("split-delay-slot", message, span))
         if mnemonic in ("div!", "divu!") and operands[1].register:
@@ -161,6 +161,12 @@ class Instructions:
                 unit.report.add(
                     warning("at-in-use", "this changes $at, although `.set noat` is in force", span)
                 )
+
+
+def _is_respelling(row: Pseudo) -> bool:
+    """Whether it is only another way to write the operands of a real instruction, as `$0` is for `$f0`."""
+    shapes = [(mnemonic, len(makers)) for mnemonic, makers in steps(row.expansion)]
+    return shapes == [(row.syntax.partition(" ")[0].removesuffix("!"), len(pseudo_form(row).holes))]
 
 
 def _is_literal(tokens: Statement) -> bool:

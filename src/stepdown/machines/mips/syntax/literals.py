@@ -60,6 +60,11 @@ class Literals:
 
     def string(self, token: Token) -> bytes:
         text = token.text[1:-1]
+        if "\n" in text:
+            message = "this string runs on to a later line, and holds the line breaks"
+            self.remark(
+                "open-string", message, token.span, "close it on this line, and write `\\n` for a break"
+            )
         return encode_text(self._unescape(text, token.span) if "\\" in text else text)
 
     def _unescape(self, text: str, span: Span) -> str:

@@ -25,10 +25,11 @@ def assemble(sources: Sequence[Source], settings: Settings, include: Includer) -
             unit.strict = Strictness(unit)
         try:
             Reader(unit, source, include).read()
-            unit.finish().diagnostics = unit.report.diagnostics
+            unit.finish()
         except BuildError as failure:  # a limit was reached
             earlier = (each for module in modules for each in module.diagnostics)
             raise BuildError(*earlier, *failure.diagnostics) from None
+        unit.module.diagnostics = unit.report.diagnostics
         modules.append(unit.module)
     if any(each.severity == "error" for module in modules for each in module.diagnostics):
         from stepdown.machines.mips.syntax.advice import with_undefined_names

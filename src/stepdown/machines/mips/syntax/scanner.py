@@ -22,6 +22,7 @@ _TOKEN = re.compile(
     | (?P<number>0[xX]\w*|\.?\d(?:[eE][-+]\d|[\w.])*)
     | \#.* | //.* | /\*(?s:.*?)\*/ | [\s\x1a\u200b\ufeff\udca0] | \Z
     | (?P<string>"(?:[^"\\\n]|\\.)*+"|[“”](?:[^"“”\\\n]|\\.)*+["“”])
+    | (?P<lines>"(?:[^"\\]|\\.)*+"(?=[ \t]*(?:\#|\n|\Z)))
     | (?P<character>['‘’](?:\\\w{1,3}|\\?.)['‘’]|'\\?[^\s'](?![\w']))
     | (?P<unclosed>["“”].*|/\*(?s:.*))
     | (?P<percent>(?<![\w)])%[\w.$]+)
@@ -39,6 +40,8 @@ def statements(source: Source) -> Iterator[Statement]:
         kind = token.kind
         if kind == "other":
             statement.append(token._replace(text=_LOOKALIKES.get(token.text, token.text)))
+        elif kind == "lines":  # SPIM lets a string run on; one that ends a later line surely means to
+            statement.append(token._replace(kind="string"))
         elif kind != "end":
             statement.append(token)
         elif statement:
