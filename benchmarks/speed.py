@@ -1,6 +1,6 @@
 """Time the whole `stepdown run` process on the workloads, beside each peer found on PATH.
 
-    python benchmarks/speed.py                      # everything; takes about a quarter of an hour with all peers
+    python benchmarks/speed.py                      # everything: a quarter of an hour, with all peers
     python benchmarks/speed.py lc3 c --size large   # some suites, one size
 
 Peers are commands named `mars` and `spim` (given a source file), `lc3-vm` (an object file),

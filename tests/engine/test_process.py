@@ -1,4 +1,4 @@
-"""The seams that the debugger and grader stand on: snapshots, replay, shared translations, instrumentation."""
+"""What the debugger and grader stand on: snapshots, replay, shared translations, instrumentation."""
 
 import gc
 import random
@@ -177,7 +177,8 @@ import resource, stepdown
 for n in range(1000):
     text = f"main: li $t0, {n + 900}\\nagain: sw $t0, 0($sp)\\n addiu $t0, $t0, -1\\n bgtz $t0, again\\n"
     engine = "auto" if n % 5 else "native"
-    assert stepdown.run(stepdown.build([stepdown.Source("n.s", text)]), engine=engine).steps == 1 + 3 * (n + 900)
+    built = stepdown.build([stepdown.Source("n.s", text)])
+    assert stepdown.run(built, engine=engine).steps == 1 + 3 * (n + 900)
     if n in (199, 999):
         print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import mmap
 import sys
+from contextlib import suppress
 from typing import Final, NamedTuple, Protocol, cast, overload
 
 from stepdown.isa.architecture import Architecture
@@ -19,6 +20,7 @@ from stepdown.isa.effects import SIDE_INDEX_BITS
 
 SLACK = 4096  # an access at the last address may run over the end
 MAX_ALIGN = 8  # native code looks up unaligned addresses beyond the real flags
+HUGE_PAGE = 2 << 20
 CONTROL_BYTES = 8192
 OUTPUT_BYTES = 1 << 18
 
@@ -69,7 +71,7 @@ class Arena:
 
     def __init__(self, architecture: Architecture) -> None:
         self.plan = plan = Plan.of(architecture)
-        self.base = -plan.flags
+        self.base = -plan.flags + plan.flags % HUGE_PAGE
         self.whole: memoryview | None
         self.bytes: Cells
         self.halves: Cells
@@ -77,7 +79,7 @@ class Arena:
         self.side: Cells
         self.side_bytes: Cells
         try:
-            self.whole = _reserve(self.base + plan.memory_bytes)
+            self.whole = _reserve(self.base + plan.memory_bytes + -plan.memory_bytes % HUGE_PAGE)
         except OSError:
             self.whole = None
             self.flags = memoryview(bytearray(plan.side - plan.flags))
@@ -86,12 +88,18 @@ class Arena:
             pages: dict[int, bytearray] = {}
             self.bytes, self.halves, self.words = (SparseCells(pages, size) for size in (1, 2, 4))
         else:
-            self.commit(-self.base, 0)
-            self.flags = self.whole[: plan.side - plan.flags]
+            self.commit(plan.flags, 0)
+            self.flags = self.whole[self.base + plan.flags : self.base + plan.side]
             side = self.whole[self.base + plan.side : self.base + plan.output]
             self.side, self.side_bytes = cast(Cells, side.cast("Q")), cast(Cells, side)
             memory = self.whole[self.base :]
             self.bytes, self.halves, self.words = (cast(Cells, memory.cast(code)) for code in _NUMBER_CODES)
+
+    def prefer_huge_page(self, start: int) -> None:
+        """A hint that spares a program with a large heap most of its page faults and TLB misses."""
+        if self.whole and isinstance(self.whole.obj, mmap.mmap) and hasattr(mmap, "MADV_HUGEPAGE"):
+            with suppress(OSError):
+                self.whole.obj.madvise(mmap.MADV_HUGEPAGE, self.base + start, HUGE_PAGE)
 
     def commit(self, start: int, end: int) -> None:
         """Make these bytes, counted from the base, safe to touch."""

@@ -61,7 +61,7 @@ def _values(process: Process[Any]) -> str:
     if decoded is None:
         return ""
     architecture = process.architecture
-    cpu = architecture.cpu(*process.code.decode(process.pc, process.memory), process.byte_order)
+    cpu = architecture.cpu(decoded, process.code.decode(process.pc, process.memory)[1], process.byte_order)
     decoded.perform(cpu)
     registers = [architecture.registers[slot] for slot in sorted(registers_read(*cpu.effects().values()))]
     shown = [

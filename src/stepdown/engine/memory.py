@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from stepdown.engine.arena import COMMITS_BY_ITSELF, Arena
+from stepdown.engine.arena import COMMITS_BY_ITSELF, HUGE_PAGE, Arena
 from stepdown.engine.stops import Access, Fault, LimitReached
 from stepdown.isa.architecture import Architecture
 from stepdown.objects.space import AddressSpace, Region
@@ -183,6 +183,9 @@ class Memory:
             if chunk not in self._touched:
                 part = self._bytes_of(chunk)
                 self.arena.commit(part.start, part.stop)
+                earlier = range(chunk - HUGE_PAGE // (part.stop - part.start), chunk)
+                if part.start % HUGE_PAGE == 0 and self._touched.issuperset(earlier):
+                    self.arena.prefer_huge_page(part.start)
                 self._touched.add(chunk)
                 self._copy_contents(part)
                 self._publish(chunk)

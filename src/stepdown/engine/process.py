@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import islice
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
 
 from stepdown.engine.blocks import Block, run_blocks
 from stepdown.engine.calls import side_words_in_use
@@ -71,6 +71,7 @@ class Process(Generic[S]):
         self._attend_at = NEVER
         self._is_interrupted = False
         self._native_from = 0
+        self.code: Code
         self.switch_to(program)
         for register, value in program.space.registers.items():
             self[register] = value
@@ -113,8 +114,8 @@ class Process(Generic[S]):
         else:
             self.poke(address, width, value)
 
-    def _device(self, region: Region) -> System:
-        return self.system.attached.get(region.name, self.system)
+    def _device(self, region: Region) -> S:
+        return cast(S, self.system.attached.get(region.name, self.system))
 
     def read(self, address: int, size: int) -> bytes:
         """A buffer that the guest passed to a service. It faults where the guest could not read."""
@@ -283,7 +284,7 @@ class Process(Generic[S]):
     def switch_to(self, program: Program) -> None:
         """Go on under another instrumentation of the same program."""
         self.program = program
-        self.code: Code = program.code
+        self.code = program.code
         self._adopted = 0
         self._fit_registers()
 

@@ -56,7 +56,8 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
 
     writes = [(register.slot, +evaluate(value, process, known)) for register, value in effects.writes]
     side_writes = [[evaluate(each, process, known) for each in pair] for pair in effects.side_writes]
-    jump, pending = effects.jump, None
+    jump = effects.jump if process.pending is None else None  # in a delay slot, the earlier jump wins
+    pending = None
     if jump:
         taken = evaluate(jump.when, process, known)
         target = evaluate(jump.target, process, known) if taken else None

@@ -139,9 +139,8 @@ class Accessor:
             found = flags(pen.let(f"lshr {kind} {self._rotated(address, shift)}, {page_bits - shift}"), 8)
             if size > group.align:
                 last = pen.let(f"add i64 {pen.resize(address, self.bits, 64)}, {size - 1}")
-                found = pen.let(
-                    f"and i8 {found}, {flags(pen.resize(pen.let(f'lshr i64 {last}, {page_bits}'), 64, self.bits), 8)}"
-                )
+                last_page = pen.resize(pen.let(f"lshr i64 {last}, {page_bits}"), 64, self.bits)
+                found = pen.let(f"and i8 {found}, {flags(last_page, 8)}")
             width, wanted = 8, group.bit
         else:
             if group.align > 1:

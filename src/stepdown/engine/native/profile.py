@@ -40,7 +40,8 @@ class Profile:
         return {address: counter[0] for address, counter in self._counters.items()}
 
     def taken(self, run: Run) -> int:
-        return self._counters[run.address][1]
+        count, taken = self._counters[run.address]
+        return taken if run.falls_through else count
 
     def targets(self, run: Run) -> list[int]:
         """Where the run's jump is known to go. A return is not followed."""

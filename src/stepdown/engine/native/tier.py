@@ -68,11 +68,11 @@ class NativeTier:
             return
         self._optimiser.wait()
         code.work, warm_runs = 0, process.policy.warm_runs
-        waiting = [
-            address
-            for address, block in code.blocks.items()
-            if block.runs >= warm_runs and address not in known
-        ]
+        waiting = [*code.blocks.keys() - known.keys()]
+        if all(code.blocks[address].runs < warm_runs for address in waiting):
+            return
+        # Each gap in native code costs a trip to Python, so lukewarm blocks come along too.
+        waiting = [address for address in waiting if code.blocks[address].runs >= warm_runs // 8]
         runs = []
         for address in waiting:
             if address not in known and (units := code.run_from(address, leaders=code.blocks)):
