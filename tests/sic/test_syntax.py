@@ -114,6 +114,7 @@ MISTAKES = [
     ("A: EQU B / B: EQU A", "circular-symbol", 2, ""),
     ("A: WORD A*2", "address-arithmetic", 1, ""),
     ("A: WORD 5-A", "address-arithmetic", 1, "pair off"),
+    ("EXTREF E / A: EQU E+E+E+E+E / WORD A+A+A+A", "out-of-range", 3, ""),
     ("EQU 5", "missing-label", 1, ""),
     ("EXTDEF FOO / RSUB", "undefined-symbol", 1, "EXTREF"),
     ("EXTREF A / A: RSUB", "duplicate-symbol", 1, ""),
@@ -178,6 +179,11 @@ def test_plain_sic_refuses_what_only_xe_has():
 def test_machine_and_dialect_are_inferred(program, machine, dialect, start):
     built = running.build(sic.text(program), name="test.asm")
     assert (built.machine.name, built.image.dialect, built.image.entry) == (machine, dialect, start)
+
+
+def test_a_label_spelt_like_an_xe_mnemonic_does_not_change_the_encoding():
+    built = running.build(sic.text("P: START 0 / STS: LDA STS"), name="test.asm")
+    assert built.image.sections[0].data == bytes(3)
 
 
 def test_a_guess_that_changes_bytes_is_noted():

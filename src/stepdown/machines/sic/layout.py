@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from stepdown.linker.link import Layout, stack_up
 from stepdown.machines.settings import Settings
-from stepdown.machines.sic.relocations import modification
+from stepdown.machines.sic.relocations import STUB_SLOT
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, Relocation, Section
 
@@ -14,9 +14,9 @@ from stepdown.objects.model import ObjectFile, Relocation, Section
 _STUB = bytes.fromhex(
     "3E2002"  # J     @SLOT
     "B0E0"  # BIND  SVC   14
-    "000003"  # SLOT  WORD  BIND
+    "000000"  # SLOT  WORD  BIND
 )
-_SLOT = 5
+_BIND, _SLOT = 3, 5
 
 
 def layout(settings: Settings) -> Layout:
@@ -41,5 +41,5 @@ def _entry(image: Image) -> int:
 def _stub() -> tuple[Section, int]:
     section = Section("stub", "code")
     section.data, section.size = bytearray(_STUB), len(_STUB)
-    section.relocations.append(Relocation(_SLOT, modification(6, 1, True), section))
+    section.relocations.append(Relocation(_SLOT, STUB_SLOT, section, _BIND))
     return section, _SLOT

@@ -9,34 +9,9 @@ SAMPLE_BYTES = 1 << 16
 SAMPLE_LINES = 2000
 
 # Mnemonics that no other machine of ours has.
-_SIC = frozenset(
-    [
-        "LDA",
-        "LDX",
-        "LDL",
-        "LDCH",
-        "STA",
-        "STX",
-        "STL",
-        "STCH",
-        "JSUB",
-        "JEQ",
-        "JLT",
-        "JGT",
-        "COMP",
-        "TIX",
-        "TD",
-        "RD",
-        "WD",
-        "RESB",
-        "RESW",
-        "BYTE",
-        "WORD",
-    ]
-)
-_XE = frozenset(
-    ["LDS", "LDT", "LDF", "STS", "STT", "STF", "RMO", "COMPR", "TIXR", "SHIFTL", "SHIFTR", "EXTDEF", "EXTREF"]
-)
+_SIC = {"LDA", "LDX", "LDL", "LDCH", "STA", "STX", "STL", "STCH", "JSUB", "JEQ", "JLT", "JGT"}
+_SIC |= {"COMP", "TIX", "TD", "RD", "WD", "RESB", "RESW", "BYTE", "WORD"}
+_XE = {"LDS", "LDT", "LDF", "STS", "STT", "STF", "RMO", "COMPR", "TIXR", "SHIFTL", "EXTDEF", "EXTREF"}
 
 _HEADER = r"H[ \t^]*[^\s^]*(?:[ \t^]*[0-9A-Fa-f]{6}|[ \t^]+[0-9A-Fa-f]{4,6}){2}[ \t^]*$"
 

@@ -14,6 +14,10 @@ MAX_HALF_BYTES = 6
 
 SIC_ADDRESS = RelocationType("sic-address", 2, 15, "field + S", lambda s, a, p: s, (0, 0x7FFF), adds=True)
 
+STUB_SLOT = RelocationType(
+    "stub-slot", 3, 24, "S + A", lambda s, a, p: s + a
+)  # binding replaces its contents
+
 
 @cache
 def modification(half_bytes: int, sign: int, is_alone: bool) -> RelocationType:
@@ -33,7 +37,7 @@ def modification(half_bytes: int, sign: int, is_alone: bool) -> RelocationType:
 def all_types() -> list[RelocationType]:
     sizes = range(1, MAX_HALF_BYTES + 1)
     types = [modification(size, sign, alone) for size in sizes for sign in (1, -1) for alone in (False, True)]
-    return [SIC_ADDRESS, *{each.name: each for each in types}.values()]
+    return [SIC_ADDRESS, STUB_SLOT, *{each.name: each for each in types}.values()]
 
 
 def half_bytes_of(kind: RelocationType) -> int:

@@ -11,6 +11,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from stepdown.machines.sic.instructions import SIC
 from stepdown.machines.sic.registers import XE_MEMORY
 from stepdown.machines.sic.relocations import MAX_HALF_BYTES, SIC_ADDRESS, modification
 from stepdown.objects.model import ObjectFile, Placement, Relocation, Section, Symbol
@@ -18,6 +19,7 @@ from stepdown.source.diagnostics import BuildError, Mistake, Report, error
 from stepdown.source.files import decode_source
 from stepdown.source.text import Span
 
+MAX_RECORD_LENGTH = 2000
 MAX_SECTIONS = 10_000
 MAX_TOTAL_BYTES = 16 << 20
 
@@ -34,15 +36,17 @@ def read(name: str, data: bytes) -> list[ObjectFile]:
         if not text or text[0] == ".":
             continue
         kind, fields = text[0], text[1:]
+        if len(text) > MAX_RECORD_LENGTH:
+            raise BuildError(error("too-large", f"a record may have {MAX_RECORD_LENGTH:,} characters", span))
         if (kind == "H") != (section is None):
             wanted = "an E record to end the section" if section else "an H record"
             raise BuildError(*report.diagnostics, error("bad-record", f"expected {wanted}", span))
         try:
             if section is None:
                 section = _SectionReader(fields, span, is_first=not modules)
-                total += section.section.size
             elif kind == "E":
                 ended, section = section, None
+                total += ended.section.size
                 modules.append(ended.end(fields, span))
             else:
                 _RECORDS.get(kind, _SectionReader.unknown)(section, fields, span)
@@ -127,7 +131,7 @@ class _SectionReader:
         self._grow(offset + count)
         self.section.data[offset : offset + count] = bytes.fromhex(code)
         self.section.placements.append(Placement(offset, count, span, "instruction"))
-        self.is_relocatable |= len(digits) % 2 == 1
+        self.is_relocatable |= len(digits) % 2 == 1  # it has a mask
         for word in range(min(12, count // 3) if not self.start else 0):
             if mask & 0x800 >> word:
                 self.section.relocations.append(
@@ -167,23 +171,28 @@ class _SectionReader:
         entry = max(0, int(digits or "0", 16) - self.start)
         if digits:
             self.module.entry = Symbol(self.module.name, section, entry, span=span)
-        terms = Counter(offset for offset, *_ in self.modifications)
-        for offset, half_bytes, sign, name, at in self.modifications:
-            is_own = name == self.module.name
-            if not (is_own and self.start):  # an absolute program's addresses are already whole
-                is_negative = not is_own and section.data[offset] & 8 and half_bytes == 5
-                kind = modification(
-                    half_bytes, 1 if sign == "+" else -1, terms[offset] == 1 and not is_negative
-                )
-                kind = SIC_ADDRESS if is_own and half_bytes == 4 and sign == "+" else kind
-                target = section if is_own else self._symbol(name, at)
-                section.relocations.append(Relocation(offset, kind, target, 0, at))
+        self._relocate()
         first = section.data[entry : entry + 1] if digits and self.is_first else b""
-        if not self.is_relocatable and first and first[0] & 3 == 0 and not 0x90 <= first[0] <= 0xC8:
-            section.address = (
-                self.start
-            )  # it starts with a plain SIC instruction, and nothing says how to move it
+        if first and _is_plain_sic(first[0]) and not self.is_relocatable:
+            section.address = self.start  # it is full of addresses, and nothing says where they are
         return self.module
+
+    def _relocate(self) -> None:
+        section, terms = self.section, Counter(offset for offset, *_ in self.modifications)
+        for offset, half_bytes, sign, name, span in self.modifications:
+            is_own = name == self.module.name
+            if is_own and self.start:
+                continue  # an absolute program's addresses are already whole
+            is_negative = not is_own and half_bytes == 5 and section.data[offset] & 8  # as in `+LDA NAME-3`
+            kind = modification(half_bytes, 1 if sign == "+" else -1, terms[offset] == 1 and not is_negative)
+            if is_own and half_bytes == 4 and sign == "+":
+                kind = SIC_ADDRESS
+            target = section if is_own else self._symbol(name, span)
+            section.relocations.append(Relocation(offset, kind, target, 0, span))
+
+
+def _is_plain_sic(opcode: int) -> bool:
+    return SIC.find(opcode << 16, 24) is not None
 
 
 _RECORDS: dict[str, Callable[[_SectionReader, str, Span], None]] = {

@@ -1,4 +1,4 @@
-"""Assemble an instruction, and choose how one of format 3 reaches its operand.
+"""Choose how an instruction reaches its operand in memory.
 
 Addresses have 20 bits but the instruction has room for 12, so it holds a distance. We try the
 distance from the next instruction (-2048..2047), then from the address promised by BASE (0..4095):
@@ -15,15 +15,12 @@ import re
 
 from stepdown.assembler.assembly import Site
 from stepdown.assembler.expressions import Binary, Expression, Known, Name, Sum
-from stepdown.assembler.tokens import Cursor
-from stepdown.isa.operands import Bank, Selector
 from stepdown.isa.table import Instruction
-from stepdown.machines.sic.instructions import SIC, XE
+from stepdown.machines.sic.instructions import XE
 from stepdown.machines.sic.instructions.forms import IMMEDIATE, INDIRECT, SIMPLE
 from stepdown.machines.sic.registers import SIC_MEMORY, XE_MEMORY
 from stepdown.machines.sic.relocations import SIC_ADDRESS, modification
 from stepdown.machines.sic.syntax import data, operands
-from stepdown.machines.sic.syntax.dialects import xe_feature
 from stepdown.machines.sic.syntax.lines import Statement
 from stepdown.machines.sic.syntax.section import ControlSection, Literal
 from stepdown.objects.model import Symbol
@@ -35,72 +32,7 @@ _MODES = {"#": IMMEDIATE, "@": INDIRECT}
 _USUAL = re.compile(r"([#@]?)(?:([A-Za-z_]\w*)|([0-9]{1,9}))(, ?X)?")
 
 
-def instruction(section: ControlSection, statement: Statement) -> None:
-    rows = XE.by_mnemonic.get(statement.mnemonic) or SIC.by_mnemonic[statement.mnemonic]
-    row, is_plain = rows[0], section.context.is_plain
-    if not row.written and not is_plain:
-        row = rows[-1]
-    size, span = row.width // 8, statement.span
-    try:
-        if is_plain and (feature := xe_feature(statement)):
-            help = "plain SIC was asked for; `-m sicxe` assembles this"
-            raise Mistake(error("needs-sicxe", f"{feature} exists only on SIC/XE", span, help=help))
-        if "address" in row.fields:
-            section.defer(size, span, "instruction", _Reference(section, statement, rows).encode)
-        else:
-            _register_form(section, statement, row)
-    except Mistake:
-        section.reserve(size, span, "instruction")  # so that later addresses, and errors, are right
-        raise
-
-
-def _register_form(section: ControlSection, statement: Statement, row: Instruction) -> None:
-    """Formats 1 and 2."""
-    cursor = operands.tokens_of(statement) if row.written else Cursor([])
-    numbers: dict[str, int] = {}
-    expressions: dict[str, Expression] = {}
-    for name in row.written:
-        if (numbers or expressions) and not cursor.accept(","):
-            raise cursor.unexpected("`,`", f"the form is `{re.sub('[{}]', '', row.syntax)}`")
-        kind = row.operands[name]
-        if isinstance(kind, Bank):
-            numbers[name] = _register(cursor, kind, statement)
-        else:
-            expressions[name] = operands.expression(cursor, section.here)
-    operands.expect_end(cursor)
-
-    def encode(site: Site) -> int:
-        for name, expression in expressions.items():
-            field, kind, number = row.fields[name], row.operands[name], section.number(expression)
-            bias = 1 if isinstance(kind, Selector) and kind.names else 0  # a count is stored less one
-            if not field.lowest <= number - bias <= field.highest:
-                message = (
-                    f"{row.mnemonic} takes {field.lowest + bias} to {field.highest + bias}, not {number}"
-                )
-                raise Mistake(error("out-of-range", message, expression.span))
-            numbers[name] = number - bias
-        return row.encode(**numbers)
-
-    section.defer(row.width // 8, statement.span, "instruction", encode)
-
-
-def _register(cursor: Cursor, bank: Bank, statement: Statement) -> int:
-    wanted = cursor.peek().text.upper()
-    for number, register in bank.registers.items():
-        if register.name == wanted:
-            cursor.take()
-            return number
-    names = ", ".join(register.name for register in bank.registers.values())
-    twin = statement.mnemonic.removesuffix("R")
-    also = (
-        f"; {twin} takes a number or an address"
-        if twin != statement.mnemonic and twin in SIC.by_mnemonic
-        else ""
-    )
-    raise cursor.unexpected("a register", f"the registers are {names}{also}")
-
-
-class _Reference:
+class MemoryOperand:
     """An instruction with a memory operand: [# | @] [(B)+] expression [,X], or a literal."""
 
     __slots__ = ("base", "is_from_b", "ni", "rows", "section", "statement", "target", "x")
@@ -129,9 +61,9 @@ class _Reference:
             self.is_from_b = [each.text for each in cursor.tokens[:4]] == ["(", "B", ")", "+"]
             cursor.position += 4 * self.is_from_b
             self.target = operands.expression(cursor, section.here)
-            is_compound = isinstance(self.target, Binary) and not statement.operand.lstrip("#")[1:].isalnum()
-            if is_compound and section.dialect.drops_tails and cursor.tokens[0].kind in ("name", "number"):
-                message = f"this is evaluated whole, where SicTools takes only `{cursor.tokens[0].text}`"
+            first = cursor.tokens[0]
+            if section.dialect.drops_tails and isinstance(self.target, Binary) and first.kind != "mark":
+                message = f"this is evaluated whole, where SicTools takes only `{first.text}`"
                 section.differs_from_peer(message, self.target.span)
         self.x = cursor.accept(",")
         if self.x and not (cursor.accept("X") or cursor.accept("x")):
@@ -191,9 +123,8 @@ class _Reference:
             raise Mistake(error("bad-mode", "format 4 cannot be base-relative", span))
         if not value.terms:
             self._check_sign(number, XE_MEMORY)
-        if not -XE_MEMORY // 2 <= number < XE_MEMORY or (
-            number < 0 and not value.terms and self.ni != IMMEDIATE
-        ):
+        lowest = -XE_MEMORY // 2 if value.terms or self.ni == IMMEDIATE else 0
+        if not lowest <= number < XE_MEMORY:
             help = f"a literal holds a whole word: `={number}`" * (self.ni == IMMEDIATE)
             raise Mistake(error("out-of-range", f"{number} does not fit in 20 bits", span, help=help))
         self.section.modify(site, 1, 5, value, span)
@@ -213,27 +144,29 @@ class _Reference:
             return rows[FROM_BASE if self.is_from_b else DIRECT].encode(ni=ni, x=x, disp=number)
         if self.is_from_b:
             raise Mistake(error("out-of-range", "a distance from B is a number, 0 to 4095", self.target.span))
+        # Reaching a plain number from an address, or the reverse, works only where the section is now.
         distance = number - (section.low + site.offset + 3)
-        if -2048 <= distance < 2048 and (value.terms or (reaches_anywhere and isinstance(self.target, Name))):
+        is_address = bool(value.terms) or (reaches_anywhere and isinstance(self.target, Name))
+        if is_address and -2048 <= distance < 2048:
             section.is_pinned |= not value.terms
             return rows[FROM_PC].encode(ni=ni, x=x, disp=distance)
         base = section.value(self.base) if self.base else None
-        usable = (
-            base
-            and (not base.terms or base.base is section.main)
-            and (value.terms or ni != IMMEDIATE or reaches_anywhere)
-        )
-        if base and usable and 0 <= number - section.numeric(base) < 4096:
-            section.is_pinned |= base.terms != value.terms
-            return rows[FROM_BASE].encode(ni=ni, x=x, disp=number - section.numeric(base))
-        if reaches_anywhere or isinstance(self.target, Literal):
-            if reaches_anywhere and 0 <= number < (2048 if ni == IMMEDIATE else 4096):
-                self._warn_of_fallback("a direct address, which works only in the first 4096 bytes")
-                section.move_with_section(site, modification(3, 1, True), value, self.target.span)
-                return rows[DIRECT].encode(ni=ni, x=x, disp=number)
-            if ni == SIMPLE and 0 <= number < SIC_MEMORY:
-                self._warn_of_fallback("the plain SIC form, which works only in the first 32768 bytes")
-                return self._sic_form(site, value)
+        if base and all(each is section.main for each, _ in base.terms) and (is_address or ni != IMMEDIATE):
+            from_base = number - section.numeric(base)
+            if 0 <= from_base < 4096:
+                section.is_pinned |= base.terms != value.terms
+                return rows[FROM_BASE].encode(ni=ni, x=x, disp=from_base)
+        if reaches_anywhere and 0 <= number < (2048 if ni == IMMEDIATE else 4096):
+            self._warn_of_fallback("a direct address, which works only in the first 4096 bytes")
+            section.move_with_section(site, modification(3, 1, True), value, self.target.span)
+            return rows[DIRECT].encode(ni=ni, x=x, disp=number)
+        if (
+            (reaches_anywhere or isinstance(self.target, Literal))
+            and ni == SIMPLE
+            and 0 <= number < SIC_MEMORY
+        ):
+            self._warn_of_fallback("the plain SIC form, which works only in the first 32768 bytes")
+            return self._sic_form(site, value)
         raise self._out_of_reach(value, distance, base)
 
     def _warn_of_fallback(self, form: str) -> None:

@@ -40,7 +40,7 @@ def _assemble_file(source: Source, architecture: Architecture, settings: Setting
     given = DIALECTS.get(parsed.pragma("dialect") or settings.dialect or "")
     dialect, reason = (given, "") if given else dialects.infer(parsed)
     could_be_plain = settings.machine is None and not dialects.uses_xe(parsed)
-    is_plain = architecture.name == "sic" or (could_be_plain and settings.dialect == "book")
+    is_plain = architecture.name == "sic" or (could_be_plain and dialect.has_plain_sic)
     floats = traits.FLOATS.get(parsed.pragma("floats") or options.FLOATS.text(settings))
     context = Context(
         architecture,
@@ -134,10 +134,9 @@ def _start_address(statement: Statement, parsed: Parsed, context: Context) -> in
         if re.fullmatch(r"\d\w*" if radix == 10 else r"\w+", text):
             start = operands.number(text, span, radix)
         else:
-            whole = Unit(None, 0, parsed.statements)
-            start = Walk(whole, Module("", "", "big"), context._replace(report=Report()), 0, None).constant(
-                statement
-            )
+            scratch = context._replace(report=Report())  # the real walk reports what is wrong with EQUs
+            walk = Walk(Unit(None, 0, parsed.statements), Module("", "", "big"), scratch, 0, None)
+            start = walk.constant(statement)
         if not 0 <= start < context.memory_size:
             help = "SIC/XE has more: use `-m sicxe`" * context.is_plain
             raise Mistake(

@@ -50,7 +50,7 @@ def literal(section: ControlSection, statement: Statement) -> tuple[Literal, Cur
         pads = section.dialect.pads_to_words
         section.context.differences[f"literals are {'padded to words' if pads else 'not padded'}"] = None
         value += bytes(-len(value) % 3 * pads)
-    text = re.sub(r"\s*,\s*[Xx]$", "", statement.operand)
+    text = re.sub(r",\s*[Xx]$", "", statement.operand).rstrip()
     entry = Literal(text, statement.operand_span, value)
     return section.pool.setdefault(value if isinstance(value, bytes) else entry, entry), cursor
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from stepdown.assembler.expressions import Expression, Name, Sum
-from stepdown.machines.sic.syntax import addressing, data, operands
+from stepdown.machines.sic.syntax import data, encoding, operands
 from stepdown.machines.sic.syntax.lines import IN_MACROS, Statement
 from stepdown.machines.sic.syntax.section import Context, ControlSection, Entry, Module
 from stepdown.objects.model import Section, Symbol
@@ -146,7 +146,7 @@ class Walk:
     def _instruction(self, statement: Statement) -> None:
         if not statement.mnemonic:
             raise _unknown(statement, self.section.context.mnemonics)
-        addressing.instruction(self.section, statement)
+        encoding.instruction(self.section, statement)
         if self.section.low + self.section.offset > self.section.context.memory_size:
             self._check_room(0, statement.span)
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stepdown.assembler.assembly import Assembly, Site
-from stepdown.assembler.expressions import Binary, Expression, Known, Name, Sum, evaluate
+from stepdown.assembler.expressions import MAX_BITS, Binary, Expression, Known, Name, Sum, evaluate
 from stepdown.isa.architecture import Architecture
 from stepdown.machines.sic.registers import SIC_MEMORY, XE_MEMORY
 from stepdown.machines.sic.relocations import modification
@@ -20,6 +20,8 @@ from stepdown.machines.sic.syntax.lines import Statement
 from stepdown.objects.model import ObjectFile, Relocation, RelocationType, Section
 from stepdown.source.diagnostics import Mistake, Report, error, warning
 from stepdown.source.text import Span
+
+MAX_REPEATS = 16  # of one address in a sum: each takes a modification record
 
 
 class Context(NamedTuple):
@@ -91,13 +93,16 @@ class ControlSection(Assembly):
         return value.number + self.low * dict(value.terms).get(self.main, 0)
 
     def evaluate(self, expression: Expression, look_up: Callable[[Name], Sum]) -> Sum:
-        if not isinstance(expression, Binary) or not self.dialect.multiplies_addresses:
+        if not isinstance(expression, Binary):
             return evaluate(expression, look_up)
         operator, left, right, span = expression
         values = [self.evaluate(left, look_up), self.evaluate(right, look_up)]
-        if operator not in "+-":
+        if operator not in "+-" and self.dialect.multiplies_addresses:
             values = [self._as_number(each, span) for each in values]
-        return evaluate(Binary(operator, Known(values[0], span), Known(values[1], span), span), look_up)
+        value = evaluate(Binary(operator, Known(values[0], span), Known(values[1], span), span), look_up)
+        if value.number.bit_length() > MAX_BITS or any(abs(count) > MAX_REPEATS for _, count in value.terms):
+            raise Mistake(error("out-of-range", "this value is too large", span))
+        return value
 
     def checked(self, value: Sum, span: Span) -> Sum:
         """Its addresses must pair off, leaving none or one. External ones are left to the loader."""
