@@ -37,3 +37,11 @@ def test_frames_follow_calls_and_returns_and_come_back_with_a_snapshot(engine):
     process.memory.arena.side[2] = 0
     process.restore(saved)
     assert list(frames(process)) == expected
+
+
+def test_a_delay_slot_belongs_to_the_code_around_its_jump():
+    built = build("main: jal leaf\n nop\n li $v0, 10\n syscall\nleaf: jr $ra\n nop", "mips", delay_slots=True)
+    process, depths = track_calls(built.program, None).start(), []
+    while process.run(1).reason == "budget":
+        depths.append(call_depth(process))
+    assert depths == [0, 1, 1, 0, 0]

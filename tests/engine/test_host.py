@@ -104,3 +104,16 @@ def test_piped_input_reads_the_same_however_it_arrives(deliver):
         None,
     ]
     assert host.input_has_ended
+
+
+def test_diverging_puts_files_back_where_they_were():
+    host = Host(files=MemoryFiles({"a": b"0123456789", "b": b"x"}))
+    handle = host.open("a", READING)
+    host.read_file(handle, 3)
+    mark = host.mark()
+    host.read_file(handle, 4)
+    host.close(handle)
+    host.open("b", READING)
+    host.rewind(mark)
+    host.diverge()
+    assert (host.read_file(handle, 2), host.open("b", READING)) == (b"34", handle + 1)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stepdown.engine.program import Program
 
 DEPTH = "call-depth"
+NO_CALL_SITE = 0xFFFF_FFFF  # marks a handler's frame
 MAX_DEPTH = (1 << (SIDE_INDEX_BITS - 1)) - 2  # deeper calls share the last frame
 
 
@@ -29,6 +30,7 @@ class Frame(NamedTuple):
     entry: int
     return_address: int
     stack_pointer: int
+    is_handler: bool = False  # entered by an exception or interrupt, so no return instruction leaves it
 
 
 def track_calls(program: Program, stack_pointer: Register | None) -> Program:
@@ -55,7 +57,7 @@ def track_calls(program: Program, stack_pointer: Register | None) -> Program:
             return effects._replace(
                 writes=(*effects.writes, (register, depth + jump.when.zext(32))), side_writes=pushes
             )
-        returns = jump.when & depth.ne(0)
+        returns = jump.when & depth.ne(0) & side_word(top).zext(32).ne(NO_CALL_SITE)
         if jump.kind == "jump":
             returns &= side_word(top + 1).zext(32).eq(target)
         return effects._replace(writes=(*effects.writes, (register, depth - returns.zext(32))))
@@ -69,18 +71,52 @@ def depth_register(program: Program) -> Register | None:
 
 
 def call_depth(process: Process[Any]) -> int:
-    register = depth_register(process.program)
-    return process[register] if register else 0
+    """How deep the instruction at `pc` is. A delay slot still belongs to the code around its jump."""
+    depth = _counted(process)
+    traced = process.code.traced.get(process.came_from) if process.pending is not None else None
+    jump = traced.effects.jump if traced and depth_register(process.program) else None
+    if jump and jump.kind == "call":
+        return depth - (depth > 0 and _frame(process, depth)[:2] == (process.came_from, process.pending))
+    if jump and jump.target.known is None:
+        return depth + (_frame(process, depth + 1).return_address == process.pending)
+    return depth
 
 
 def frames(process: Process[Any]) -> Iterator[Frame]:
     """Innermost first."""
-    side = process.memory.arena.side
-    for level in range(min(call_depth(process), MAX_DEPTH + 1), 0, -1):
-        (entry, site), (stack, back) = (divmod(side[2 * level + n], 1 << 32) for n in (0, 1))
-        yield Frame(site, entry, back, stack)
+    return (_frame(process, level) for level in range(min(call_depth(process), MAX_DEPTH + 1), 0, -1))
+
+
+def push_frame(
+    process: Process[Any], entry: int, return_address: int, stack_pointer: int, *, is_handler: bool = False
+) -> None:
+    """For a system or a debugger that makes a call itself, from the instruction at `pc`."""
+    if register := depth_register(process.program):
+        process[register] += 1
+        side, level = process.memory.arena.side, min(process[register], MAX_DEPTH + 1)
+        side[2 * level] = entry << 32 | (NO_CALL_SITE if is_handler else process.pc)
+        side[2 * level + 1] = stack_pointer << 32 | return_address
+
+
+def leave_handler(process: Process[Any]) -> None:
+    """Pop the innermost handler's frame, if there is one, and any calls that it left unfinished."""
+    if register := depth_register(process.program):
+        levels = range(process[register], 0, -1)
+        process[register] = next(
+            (level - 1 for level in levels if _frame(process, level).is_handler), process[register]
+        )
 
 
 def side_words_in_use(process: Process[Any]) -> int:
-    depth = call_depth(process)
-    return 2 * min(depth, MAX_DEPTH + 1) + 2 if depth else 0
+    return 2 * min(_counted(process) + 1, MAX_DEPTH + 1) + 2 if depth_register(process.program) else 0
+
+
+def _counted(process: Process[Any]) -> int:
+    register = depth_register(process.program)
+    return process[register] if register else 0
+
+
+def _frame(process: Process[Any], level: int) -> Frame:
+    side, level = process.memory.arena.side, min(level, MAX_DEPTH + 1)
+    (entry, site), (stack, back) = (divmod(side[2 * level + n], 1 << 32) for n in (0, 1))
+    return Frame(back, entry, back, stack, True) if site == NO_CALL_SITE else Frame(site, entry, back, stack)

@@ -11,6 +11,7 @@ import errno
 import os
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, Protocol, TypeVar, cast
 
 from stepdown.engine.files import File, Files, MemoryFiles, Opening
@@ -81,12 +82,14 @@ class Host:
         self._shown = 0
         self._file_limit = self._file_room = file_limit
         self._open: dict[int, File] = {}
+        self._openings: dict[int, tuple[str, Opening]] = {}
         self._created = 0
         self._real_clock = real_clock
         self._slept = 0.0
         self._seed = seed
         self._on_warning = on_warning
         self._answers: list[object] = []
+        self._undo: list[tuple[int, Callable[[], object]]] = []  # for each answer that moved a file
         self._forgotten = self._asked = 0
 
     # Recording
@@ -118,10 +121,17 @@ class Host:
     def forget_before(self, mark: Mark) -> None:
         """Free the answers that no snapshot still in use needs."""
         del self._answers[: mark.answers - self._forgotten]
+        self._undo = [each for each in self._undo if each[0] >= mark.answers]
         self._forgotten = mark.answers
 
     def diverge(self) -> None:
-        """The past was changed, so what was recorded beyond this point no longer applies."""
+        """The past was changed, so what was recorded beyond this point no longer applies.
+
+        Files are reopened and put back at their old offsets. What was written to them stays.
+        """
+        while self._undo and self._undo[-1][0] >= self._asked:
+            with suppress(OSError, KeyError):
+                self._undo.pop()[1]()
         del self._answers[self._asked - self._forgotten :]
         self._shown = self.printed
 
@@ -235,6 +245,8 @@ class Host:
             except PermissionError as refusal:
                 self.warn(warning("file-refused", f"the program may not open `{name}`: {refusal.strerror}"))
                 raise
+            self._openings[handle] = name, how._replace(truncate=False, exclusive=False)
+            self._undo.append((self._asked, lambda: self._open.pop(handle).close()))
             return handle
 
         return self.recorded(really)
@@ -266,6 +278,8 @@ class Host:
         def really() -> None:
             self._file(handle).close()
             del self._open[handle]
+            opening = self._openings[handle]
+            self._undo.append((self._asked, lambda: self._reopen(handle, *opening)))
 
         self.recorded(really)
 
@@ -277,9 +291,16 @@ class Host:
             self._open.popitem()[1].close()
 
     def _file(self, handle: int) -> File:
+        """The file, about to be moved."""
         if handle not in self._open:
             raise OSError(errno.EBADF, "no such open file")
+        with suppress(OSError):  # a granted pipe has no offset
+            offset = self._open[handle].seek(0, os.SEEK_CUR)
+            self._undo.append((self._asked, lambda: self._open[handle].seek(offset, os.SEEK_SET)))
         return self._open[handle]
+
+    def _reopen(self, handle: int, name: str, how: Opening) -> None:
+        self._open[handle], self._openings[handle] = self.files.open(name, how), (name, how)
 
     def _spend_file_room(self, size: int) -> None:
         if size > self._file_room:

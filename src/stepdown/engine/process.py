@@ -68,6 +68,7 @@ class Process(Generic[S]):
         self.pending: int | None = None
         self.steps = 0
         self.exit: Stop | None = None
+        self.pauses_for_system = False
         self._attend_at = NEVER
         self._is_interrupted = False
         self._native_from = 0
@@ -115,6 +116,7 @@ class Process(Generic[S]):
             self.poke(address, width, value)
 
     def _device(self, region: Region) -> S:
+        self.enter_system()
         return cast(S, self.system.attached.get(region.name, self.system))
 
     def read(self, address: int, size: int) -> bytes:
@@ -176,26 +178,35 @@ class Process(Generic[S]):
 
     def run(self, steps: int | None = None) -> Stop:
         """Run until the guest stops, or for exactly `steps` instructions. A fault leaves `pc` on it."""
+        return self._until_stop(
+            self._run_to, NEVER if steps is None else min(NEVER, self.steps + steps)
+        ) or Stop("budget")
+
+    def settle(self) -> Stop | None:
+        """Take any interrupt that is due before the next instruction, and go no further."""
+        return self._until_stop(self._between_instructions)
+
+    def interrupt(self) -> None:
+        """Make `run` return within a few milliseconds. Safe from a signal handler or another thread."""
+        self._is_interrupted = True
+
+    def enter_system(self) -> None:
+        """Called before Python does anything on the guest's behalf, which a watchpoint cannot foresee."""
+        if self.pauses_for_system:
+            raise Pause
+
+    def _until_stop(self, work: Callable[..., None], *arguments: int) -> Stop | None:
         if self.exit:
             return self.exit
-        end = NEVER if steps is None else min(NEVER, self.steps + steps)
         try:
             self._adopt_code()
-            while self.steps < end:
-                if self._is_interrupted:
-                    raise Pause("interrupted")
-                if self.memory.overwritten_code:
-                    self._notice_overwrites()
-                if self.steps >= self._attend_at and self.pending is None:
-                    self._attend()
-                    self._notice_overwrites()
-                self._advance(min(end, max(self._attend_at, self.steps + 1)))
-            return Stop("budget")
+            work(*arguments)
+            return None
         except Exit as exit:
             self.exit = Stop("exited", exit.status, exit.message)
             return self.exit
         except Pause as pause:
-            self._is_interrupted = False
+            self._is_interrupted &= pause.reason != "interrupted"
             return Stop(pause.reason)
         except Fault as fault:
             return Stop(fault.reason, diagnostic=describe(self, fault))
@@ -203,17 +214,25 @@ class Process(Generic[S]):
             self._adopted = len(self.code.traced)
             self.host.flush()
 
-    def interrupt(self) -> None:
-        """Make `run` return within a few milliseconds. Safe from a signal handler or another thread."""
-        self._is_interrupted = True
+    def _run_to(self, end: int) -> None:
+        while self.steps < end:
+            if self._is_interrupted:
+                raise Pause("interrupted")
+            if self.steps >= self._attend_at or self.memory.overwritten_code:
+                self._between_instructions()
+            self._advance(min(end, max(self._attend_at, self.steps + 1)))
 
-    def _attend(self) -> None:
-        due, self._attend_at = self._attend_at, NEVER
-        try:
-            self.system.attend(self)
-        except (Pause, Fault):
-            self._attend_at = due
-            raise
+    def _between_instructions(self) -> None:
+        if self.steps >= self._attend_at and self.pending is None:
+            self.enter_system()
+            due, self._attend_at = self._attend_at, NEVER
+            try:
+                self.system.attend(self)
+            except (Pause, Fault):
+                self._attend_at = due
+                raise
+            self._attend_at = max(self._attend_at, self.steps + 1)
+        self._notice_overwrites()
 
     def _advance(self, limit: int) -> None:
         """Make some progress, in the fastest tier that is ready, and stop no later than step `limit`."""
@@ -276,6 +295,7 @@ class Process(Generic[S]):
         except Fault as fault:
             if fault.reason != "fault":
                 raise
+            self.enter_system()
             self.go_to(self.system.handle(self, fault))
         self.steps += 1
 

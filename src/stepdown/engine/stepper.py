@@ -50,6 +50,7 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
             address = evaluate(check.address, process, known)
             known[check.result] = process.load(address, check.result.width, check.align)
         elif evaluate(check.when, process, known):
+            process.enter_system()
             target = check.action(process, *[evaluate(each, process, known) for each in check.arguments])
             process.go_to(following if target is None else target)
             return
