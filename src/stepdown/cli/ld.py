@@ -35,7 +35,6 @@ def main(arguments: list[str]) -> int:
     if asked.shared and asked.load_address is not None:
         parser.error("a shared library goes wherever the loader finds room", "leave out --load-address")
     settings = options.settings_from(asked, asked.files)
-    settings = settings._replace(position_independent=settings.position_independent or asked.shared)
     script = read_source(asked.version_script) if asked.version_script else None
     versions = read_version_script(script) if script else None
     shared = Shared(asked.soname, versions) if asked.shared else None

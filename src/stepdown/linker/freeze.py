@@ -6,8 +6,9 @@ only relocations are those left to the loader. A movable program keeps them all,
 
 from __future__ import annotations
 
+from stepdown.objects.dynamic import Lazy
 from stepdown.objects.image import Image, Placed
-from stepdown.objects.model import Lazy, ObjectFile, Relocation, Section, Symbol
+from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
 
 
 def freeze(image: Image) -> list[ObjectFile]:

@@ -31,6 +31,8 @@ class Layout(NamedTuple):
     """Linked programs keep their relocations, so that the loader can put them anywhere."""
     stub: Callable[[], tuple[Section, int]] | None = None
     """For load-and-call: a fresh section that jumps through a slot, and that slot's offset."""
+    reserved: tuple[str, ...] = ()
+    """Names that `supply` defines, so that no library is searched for them."""
     supply: Callable[[Resolution], None] | None = None
     """Adds what the machine itself defines, such as start-up code, before references are bound."""
     tabulate: Callable[[Resolution], Settle | None] | None = None
@@ -72,12 +74,13 @@ def link(
     wanted: Iterable[str] = (),
 ) -> Image:
     """Make a program, or a `shared` library. Libraries are searched for the `wanted` names too."""
-    resolution = Resolution(libraries, shared is not None)
+    resolution = Resolution(libraries, shared is not None, layout.reserved)
     resolution.add(*modules)
     for name in wanted:
         resolution.want(name, "the linker")
     is_linked = any(module.kind != "relocatable" for module in modules)
-    settle = _complete(resolution, layout, shared, is_linked)
+    settle = _complete(resolution, architecture, layout, shared) if not is_linked else None
+    resolution.bind()
     report = Report()
     _check_symbols(resolution, layout, report)
 
@@ -89,6 +92,7 @@ def link(
     _check_overlaps(image, architecture, report)
     report.raise_if_failed()
 
+    image.diagnostics += report.diagnostics
     _record(image, resolution, layout, shared)
     if not shared:
         start = next((module.entry for module in modules if module.kind == "executable"), None)
@@ -97,29 +101,20 @@ def link(
 
 
 def _complete(
-    resolution: Resolution, layout: Layout, shared: Shared | None, is_linked: bool
+    resolution: Resolution, architecture: Architecture, layout: Layout, shared: Shared | None
 ) -> Settle | None:
     """Add what the linker itself makes, and bind every reference."""
-    if layout.supply and not is_linked:
+    resolution.serve_libraries()
+    if layout.supply:
         layout.supply(resolution)
     resolution.bind()
-    resolution.exports = {
-        key: symbol
-        for key, symbol in resolution.definitions.items()
-        if symbol.binding in ("global", "weak")
-        and (symbol.section is None or symbol.section in resolution.live)
-    }
-    if is_linked:
-        return None
     if resolution.is_dynamic:
         from stepdown.linker.shared import add_stubs, versioned
 
-        resolution.exports = versioned(resolution.exports, shared.versions if shared else None)
+        resolution.exports = versioned(resolution.globals(), shared.versions if shared else None)
         if layout.stub:
-            add_stubs(resolution, layout.stub)
-    settle = layout.tabulate(resolution) if layout.tabulate else None
-    resolution.bind()
-    return settle
+            add_stubs(resolution, layout.stub, architecture.unit_bytes)
+    return layout.tabulate(resolution) if layout.tabulate else None
 
 
 def _check_symbols(resolution: Resolution, layout: Layout, report: Report) -> None:
@@ -170,14 +165,15 @@ def _check_overlaps(image: Image, architecture: Architecture, report: Report) ->
 def _record(image: Image, resolution: Resolution, layout: Layout, shared: Shared | None) -> None:
     """Note what was decided, and what is left to the loader."""
     image.kind = "shared" if shared else "executable"
-    image.pulled, image.exports = resolution.pulled, resolution.exports
+    image.pulled = resolution.pulled
+    linked = next((module for module in image.modules if module.kind != "relocatable"), None)
+    image.exports = resolution.exports if resolution.is_dynamic and not linked else resolution.globals()
     image.dropped = [
         (module, section)
         for module in resolution.modules
         for section in module.sections
         if section not in resolution.live and section.size
     ]
-    linked = next((module for module in image.modules if module.kind != "relocatable"), None)
     if linked:
         image.dynamic = linked.dynamic
     elif resolution.is_dynamic:

@@ -37,11 +37,15 @@ def patched_image(
                     data += bytes(end - len(data))
                 before = bytes(data[start:end])
                 try:
-                    data[start:end] = after = patched(before, module.byte_order, relocation, address, place)
+                    after = patched(before, module.byte_order, relocation, address, place)
                 except Mistake as mistake:
-                    report.add(_placed(mistake.diagnostic, module, section, relocation))
-                else:
-                    patches.append(Patch(module, relocation, place, address, before, after))
+                    problem, kind = _placed(mistake.diagnostic, module, section, relocation), relocation.type
+                    is_tolerated = module.dialect in kind.tolerated_in
+                    report.add(problem._replace(severity="warning") if is_tolerated else problem)
+                    unchecked = relocation._replace(type=kind._replace(range=None, refuse=None))
+                    after = patched(before, module.byte_order, unchecked, address, place)
+                data[start:end] = after
+                patches.append(Patch(module, relocation, place, address, before, after))
             placed.append(Placed(module, section, base, bytes(data)))
     image = Image(modules, placed)
     image.patches = patches

@@ -10,10 +10,15 @@ member's section that nothing reaches is dropped.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from stepdown.objects.image import Pulled
-from stepdown.objects.model import Lazy, ObjectFile, Relocation, Section, Symbol
+from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
+
+if TYPE_CHECKING:
+    from stepdown.objects.dynamic import Lazy
+
+SMALL_COMMON_SIZE = 8  # compilers expect these to be near one another, within reach of one register
 
 _RANKS = {"global": 0, "common": 1, "weak": 2}
 _ALWAYS_KEPT = (".init_array", ".fini_array")
@@ -30,12 +35,23 @@ class Library(Protocol):
 
 
 class SharedLibrary:
-    """A linked library as the linker sees it: the name that programs record, and its exports."""
+    """A linked library as the linker sees it: the name that programs record, its exports and its wants.
+
+    What it took from other libraries, such as `printf`, may be gone from its next release. So that
+    is `borrowed`, and a program gets it from there only as a last resort.
+    """
 
     def __init__(self, file_name: str, modules: Sequence[ObjectFile]) -> None:
         dynamic = modules[0].dynamic
         self.name = (dynamic and dynamic.soname) or file_name
         self.exports = exports_of(modules)
+        self.borrowed = exports_of(module for module in modules if module.is_member).keys()
+        uses = [each for module in modules for section in module.sections for each in section.relocations]
+        uses += [each.slot for each in dynamic.lazy] if dynamic else []
+        imports = (
+            each.target for each in uses if isinstance(each.target, Symbol) and not each.target.is_defined
+        )
+        self.wants = list(dict.fromkeys(each.name for each in imports if each.binding != "weak"))
 
     def find(self, name: str, version: str = "") -> Symbol | None:
         return find_export(self.exports, name, version)
@@ -59,13 +75,19 @@ def exports_of(modules: Iterable[ObjectFile]) -> dict[str, Symbol]:
     }
 
 
+def _has_borrowed(library: Library | SharedLibrary, name: str) -> bool:
+    return isinstance(library, SharedLibrary) and name in library.borrowed
+
+
 class Resolution:
     """`relocations` holds each section's, with their final targets, once `bind` has been called.
 
     A target that is still undefined then is one of `imports`, which the dynamic loader will find.
     """
 
-    def __init__(self, libraries: Sequence[Library | SharedLibrary], is_shared: bool) -> None:
+    def __init__(
+        self, libraries: Sequence[Library | SharedLibrary], is_shared: bool, reserved: Iterable[str] = ()
+    ) -> None:
         self.libraries = libraries
         self.is_shared = is_shared
         self.modules: list[ObjectFile] = []
@@ -85,7 +107,7 @@ class Resolution:
         self._keys: dict[Symbol, str] = {}  # where they differ from names, as when case is ignored
         self._spellings: dict[str, str] = {}
         self._targets: dict[Symbol, Symbol | None] = {}
-        self._searched: set[str] = set()
+        self._searched = set(reserved)
         self._taken: set[ObjectFile] = set()
 
     @property
@@ -114,6 +136,19 @@ class Resolution:
         self._follow()
         return self.definitions.get(name) or self.imports.get(name)
 
+    def serve_libraries(self) -> None:
+        """Give the program what its shared libraries would otherwise lack, or each have a copy of."""
+        shared = [] if self.is_shared else self.shared_libraries
+        own = {name for library in shared for name in library.exports.keys() - library.borrowed}
+        archives = [each for each in self.libraries if not isinstance(each, SharedLibrary)]
+        for library in shared:
+            for name in library.wants:
+                if name in self.definitions:
+                    self._use(name, library.name, searches=False)
+                elif name not in own and any(each.member(name) for each in archives):
+                    self._use(name, library.name, searches=True)
+                self._follow()
+
     def point(self, reference: Symbol, definition: Symbol | None) -> None:
         """Settle one reference by hand: to a local symbol, say."""
         self._targets[reference] = definition
@@ -138,6 +173,15 @@ class Resolution:
         for section in self.live:
             if section not in self.relocations:
                 self.relocations[section] = list(self._bound(section))
+
+    def globals(self) -> dict[str, Symbol]:
+        """The definitions that other modules can see, in sections that are kept."""
+        return {
+            key: symbol
+            for key, symbol in self.definitions.items()
+            if symbol.binding in ("global", "weak")
+            and (symbol.section is None or symbol.section in self.live)
+        }
 
     def _enter(self, module: ObjectFile) -> None:
         self.modules.append(module)
@@ -192,7 +236,7 @@ class Resolution:
             self.used.update(names)
             if searches:
                 self._searched.add(key)
-            for library in self.libraries:
+            for library in sorted(self.libraries, key=lambda each: _has_borrowed(each, key)):
                 if any(self._search(library, key, name, wanted_by, searches) for name in names):
                     return
 
@@ -224,14 +268,15 @@ class Resolution:
         ]
         if not blocks:
             return
-        module, section = self.new_module("<common>"), Section(".bss", "zeros")
+        module = self.new_module("<common>")
+        small, large = module.sections = [Section(".sbss", "zeros"), Section(".bss", "zeros")]
         for key, request in blocks:
+            section = small if request.size <= SMALL_COMMON_SIZE else large
             align = max(request.value, 1)
             start = section.size + -section.size % align
             block = Symbol(request.name, section, start, "global", request.span, size=request.size)
             module.symbols[key] = block
             section.size, section.align = start + request.size, max(section.align, align)
-        module.sections.append(section)
         self.add(module)
 
     def new_module(self, name: str) -> ObjectFile:

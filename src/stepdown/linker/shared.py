@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from stepdown.linker.resolve import Resolution
-from stepdown.objects.model import Dynamic, Lazy, Relocation, Section, Symbol
+from stepdown.objects.dynamic import Dynamic, Lazy
+from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
 
 
 def versioned(symbols: dict[str, Symbol], versions: Callable[[str], str | None] | None) -> dict[str, Symbol]:
@@ -23,10 +24,11 @@ def versioned(symbols: dict[str, Symbol], versions: Callable[[str], str | None] 
     return exports
 
 
-def add_stubs(resolution: Resolution, new_stub: Callable[[], tuple[Section, int]]) -> None:
+def add_stubs(resolution: Resolution, new_stub: Callable[[], tuple[Section, int]], unit: int) -> None:
     """Send each use of an imported routine to a stub of its own, which loads and binds it when called.
 
     Data cannot ask to be loaded, so references to it stay as they are, for the loader to patch at once.
+    `unit` is the size of an address unit, in bytes.
     """
     module = resolution.new_module("<stubs>")
     stubs: dict[Symbol | Section | None, Symbol] = {}
@@ -35,16 +37,23 @@ def add_stubs(resolution: Resolution, new_stub: Callable[[], tuple[Section, int]
         if library and _is_routine(library.find(wanted.name, wanted.version)):
             section, offset = new_stub()
             (first_value,) = (each for each in section.relocations if each.offset == offset)
-            slot = Relocation(offset, first_value.type._replace(adds=False), wanted)
+            slot = Relocation(offset, first_value.type, wanted)
             module.sections.append(section)
             module.symbols[f"{key}@stub"] = stubs[wanted] = Symbol(f"{wanted.name}@stub", section)
             resolution.lazy.append(Lazy(section, slot))
-    for relocations in resolution.relocations.values():
+    for user, relocations in resolution.relocations.items():
         for index, relocation in enumerate(relocations):
-            if relocation.target in stubs and not relocation.addend:
+            if relocation.target in stubs and _adds_nothing(user, relocation, module, unit):
                 relocations[index] = relocation._replace(target=stubs[relocation.target])
     if stubs:
         resolution.add(module)
+
+
+def _adds_nothing(section: Section, relocation: Relocation, module: ObjectFile, unit: int) -> bool:
+    """A stub can stand for a routine, but not for some address inside it."""
+    offset, kind = relocation.offset, relocation.type
+    field = int.from_bytes(section.data[offset * unit : (offset + kind.size) * unit], module.byte_order)
+    return not relocation.addend and not (kind.adds and field % (1 << kind.bits))
 
 
 def _is_routine(symbol: Symbol | None) -> bool:

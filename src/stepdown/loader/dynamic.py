@@ -20,9 +20,10 @@ from stepdown.linker.patch import patched, patched_image
 from stepdown.linker.resolve import exports_of, find_export
 from stepdown.loader.load import contents_of, section_regions
 from stepdown.loader.targets import Process, Running, Target, Unstarted
+from stepdown.objects.dynamic import Binding, Dynamic, Lazy, Loaded
 from stepdown.objects.image import Image
-from stepdown.objects.model import Dynamic, Lazy, ObjectFile, Relocation, Section, Symbol
-from stepdown.objects.space import AddressSpace, Binding, Loaded, LoadStep, Region
+from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
+from stepdown.objects.space import AddressSpace, LoadStep, Region
 from stepdown.source.diagnostics import BuildError, Mistake, Report, error
 
 PROGRAM_HANDLE = 1  # a library's handle is the address at which it starts

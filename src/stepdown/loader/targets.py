@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import Protocol, TypeVar
 
 from stepdown.isa.architecture import Architecture
+from stepdown.objects.dynamic import Libraries, Loaded
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile
-from stepdown.objects.space import AddressSpace, Libraries, Loaded, LoadStep, Region
+from stepdown.objects.space import AddressSpace, LoadStep, Region
 from stepdown.source.diagnostics import BuildError
 
 T = TypeVar("T")

@@ -5,11 +5,14 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from stepdown.isa.cpu import ByteOrder
-from stepdown.objects.model import Dynamic, FileKind, ObjectFile, Placement, Relocation, Section, Symbol
+from stepdown.objects.model import FileKind, ObjectFile, Placement, Relocation, Section, Symbol
 from stepdown.source.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from stepdown.objects.dynamic import Dynamic
 
 
 class Placed(NamedTuple):

@@ -6,12 +6,15 @@ Sizes and offsets count address units; only `Section.data` is in bytes.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from stepdown.isa.cpu import ByteOrder
-from stepdown.objects.debug import DebugInfo
 from stepdown.source.diagnostics import Diagnostic, Label
 from stepdown.source.text import Source, Span
+
+if TYPE_CHECKING:
+    from stepdown.objects.debug import DebugInfo
+    from stepdown.objects.dynamic import Dynamic
 
 SectionKind = Literal["code", "data", "constants", "zeros"]
 Binding = Literal["local", "global", "weak", "common"]
@@ -124,6 +127,7 @@ class RelocationType(NamedTuple):
     is_relative: bool = False  # to the place
     explain: Callable[[int, int, int], str] | None = None
     refuse: Callable[[int, int, int], str] | None = None
+    tolerated_in: tuple[str, ...] = ()  # dialects whose own tools only warn of that, and truncate
 
 
 class Relocation(NamedTuple):
@@ -141,28 +145,6 @@ class Reference(NamedTuple):
 
     key: str
     span: Span
-
-
-class Lazy(NamedTuple):
-    """An imported routine that is bound at its first call. Until then its slot leads to the loader.
-
-    `slot` is the relocation in `section` that binding applies. `number` is what the stub tells the
-    loader, on a machine whose stubs are not told apart by their addresses.
-    """
-
-    section: Section
-    slot: Relocation
-    number: int = 0
-
-
-class Dynamic(NamedTuple):
-    """What a linked file tells the dynamic loader, beyond its symbols and the relocations that are left."""
-
-    soname: str = ""
-    needed: tuple[str, ...] = ()
-    lazy: tuple[Lazy, ...] = ()
-    versions: tuple[str, ...] = ()  # those that it defines
-    needed_versions: tuple[tuple[str, str], ...] = ()  # a library's soname, and a version it must define
 
 
 class ObjectFile:

@@ -19,11 +19,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import get_args
 
+from stepdown.objects.dynamic import Dynamic, Lazy
 from stepdown.objects.model import (
     Binding,
     Content,
-    Dynamic,
-    Lazy,
     ObjectFile,
     Placement,
     Relocation,

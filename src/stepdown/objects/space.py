@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from stepdown.isa.values import Register
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile
+
+if TYPE_CHECKING:
+    from stepdown.objects.dynamic import Libraries
 
 
 class Region(NamedTuple):
@@ -32,42 +35,6 @@ class LoadStep(NamedTuple):
     detail: str
     start: int = 0
     end: int = 0
-
-
-class Loaded(NamedTuple):
-    """The program or a library, in memory from `start` up to `end`. `uses` counts unclosed `dlopen`s."""
-
-    image: Image
-    start: int
-    end: int
-    is_global: bool = True  # others may bind to its symbols
-    uses: int = 0
-    is_permanent: bool = False
-
-
-class Binding(NamedTuple):
-    """The loader wrote `after` at `place`, so that `user` reaches `symbol` at `target` in `provider`."""
-
-    symbol: str
-    user: str
-    provider: str
-    place: int
-    target: int
-    before: bytes
-    after: bytes
-    is_lazy: bool  # until then, the place led to the loader
-
-
-class Libraries(NamedTuple):
-    """All that the dynamic loader knows about one process. It is replaced, never changed."""
-
-    loaded: tuple[Loaded, ...]
-    bindings: tuple[Binding, ...] = ()
-    initialisers: tuple[int, ...] = ()  # routines that are still to be called, in order
-    error: str = ""  # for `dlerror`
-
-    def __deepcopy__(self, memo: object) -> Libraries:
-        return self
 
 
 LibraryFinder = Callable[[str], list[ObjectFile] | None]

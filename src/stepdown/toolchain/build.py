@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stepdown.engine.program import Program
 from stepdown.engine.system import System
@@ -23,42 +22,39 @@ DEFAULTS = Settings()
 C_LIBRARY_NAMES = ("c", "m", "dl")
 
 
-class Linked(NamedTuple):
+class Linked:
     """What every stage up to the linker decided. `files` names all that were read.
 
     `modules` are those of the inputs; `image.modules` adds library members and the linker's own.
     """
 
-    machine: Machine
-    settings: Settings
-    inputs: list[Input]
-    files: list[str]
-    modules: list[ObjectFile]
-    image: Image
+    def __init__(
+        self,
+        machine: Machine,
+        settings: Settings,
+        inputs: list[Input],
+        files: list[str],
+        modules: list[ObjectFile],
+        image: Image,
+    ) -> None:
+        self.machine = machine
+        self.settings = settings
+        self.inputs = inputs
+        self.files = files
+        self.modules = modules
+        self.image = image
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
-        return _diagnostics(self.image)
+        return [each for module in self.image.modules for each in module.diagnostics] + self.image.diagnostics
 
 
-class Build(NamedTuple):
+class Build(Linked):
     """The same, and the loaded program. The guest must not overwrite `files`."""
 
-    machine: Machine
-    settings: Settings
-    inputs: list[Input]
-    files: list[str]
-    modules: list[ObjectFile]
-    image: Image
-    program: Program
-
-    @property
-    def diagnostics(self) -> list[Diagnostic]:
-        return _diagnostics(self.image)
-
-
-def _diagnostics(image: Image) -> list[Diagnostic]:
-    return [each for module in image.modules for each in module.diagnostics] + image.diagnostics
+    def __init__(self, linked: Linked, program: Program) -> None:
+        super().__init__(**vars(linked))
+        self.program = program
 
 
 def translate(
@@ -134,7 +130,7 @@ def build(files: Sequence[Given], settings: Settings = DEFAULTS, include: Includ
             system.attached = {region.name: make() for region, make in machine.attached}
         return system
 
-    return Build(*linked, Program(machine.architecture, space, new_system))
+    return Build(linked, Program(machine.architecture, space, new_system))
 
 
 def _link(
@@ -153,6 +149,7 @@ def _link(
         return source
 
     machine = choose_machine(inputs, settings)
+    settings = settings._replace(position_independent=True) if shared else settings
     search = SearchPath(machine, settings, names)
     modules, libraries = _open(inputs, search, include_and_note)
     for name in settings.libraries:
@@ -165,11 +162,14 @@ def _link(
             error("no-program", message, help="give the files that use them too" * bool(libraries))
         )
     is_compiled = any(module.debug and module.kind == "relocatable" for module in modules)
-    if is_compiled or _may_use_c(modules, settings):
-        libraries.append(_CLibrary(machine, settings))
+    is_usual_order = modules[0].byte_order == machine.architecture.byte_order
+    if is_compiled or (is_usual_order and _may_use_c(modules, settings)):
+        libraries.append(_CLibrary(machine, settings, None if libraries or shared else modules))
     _check_load_address(modules, settings)
     wanted = ["__start"] if is_compiled and not shared else []
-    image = link(modules, machine.architecture, machine.layout(settings), libraries, shared, wanted)
+    layout = machine.layout(settings)
+    layout = layout if settings.load_address is None else layout._replace(movable=False)
+    image = link(modules, machine.architecture, layout, libraries, shared, wanted)
     return Linked(machine, settings, inputs, names, modules, image), search
 
 
@@ -184,14 +184,14 @@ class _CLibrary:
 
     name = "the C library"
 
-    def __init__(self, machine: Machine, settings: Settings) -> None:
-        self._machine, self._settings = machine, settings
+    def __init__(self, machine: Machine, settings: Settings, callers: list[ObjectFile] | None) -> None:
+        self._arguments = machine, settings, callers
         self._library: Library | None = None
 
     def member(self, symbol: str) -> Sequence[ObjectFile]:
-        from stepdown.toolchain.clibrary import c_library
+        from stepdown.toolchain.clibrary import CLibrary
 
-        self._library = self._library or c_library(self._machine, self._settings)
+        self._library = self._library or CLibrary(*self._arguments)
         return self._library.member(symbol)
 
 

@@ -89,7 +89,7 @@ class _View:
         first = self.modules[0]
         facts = {
             "kind": first.kind,
-            "machine": f"{machine.title}, {first.byte_order}-endian",
+            "machine": machine.title + f", {first.byte_order}-endian" * (self.architecture.word_units > 1),
             "dialect": first.dialect,
             "assumes": ", ".join(sorted({trait for module in self.modules for trait in module.traits})),
             "entry": first.entry and self.show(self._address(first.entry)),

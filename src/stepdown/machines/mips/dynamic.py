@@ -6,6 +6,7 @@ from typing import Any
 
 from stepdown.engine.process import Process
 from stepdown.engine.stops import Fault
+from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.loader.dynamic import DynamicLoader, LoadError
 from stepdown.machines.mips.layout import EXIT_STUB, GP_BIAS, INITIALISER, PAGE, RESOLVER
 from stepdown.machines.mips.registers import GENERAL
@@ -13,7 +14,7 @@ from stepdown.machines.mips.startup import BIND, DLCLOSE, DLERROR, DLOPEN, DLSYM
 from stepdown.objects.space import AddressSpace, Region
 from stepdown.source.text import encode_text
 
-V0, A0, A1, T8, T9, GP = (GENERAL[number] for number in (2, 4, 5, 24, 25, 28))
+V0, A0, A1, T8, T9, GP, RA = (GENERAL[number] for number in (2, 4, 5, 24, 25, 28, 31))
 RTLD_NOW, RTLD_GLOBAL = 2, 0x100
 ERROR_TEXT = EXIT_STUB & -PAGE
 MAX_ERROR_BYTES = INITIALISER - ERROR_TEXT - 1
@@ -56,7 +57,7 @@ def serve(process: Process[Any], number: int) -> None:
         try:
             process[T9] = loader.bind_stub(process[GP] - GP_BIAS, process[T8])
         except LoadError as failure:
-            process.go_to(process[GENERAL[31]] - 8)  # so that the message shows the call
+            process.go_to(_call_before(process, process[RA]))  # so that the message shows it
             raise Fault("cannot-bind", str(failure), failure.help) from None
     elif number == DLOPEN:
         now, is_global = bool(process[A1] & RTLD_NOW), bool(process[A1] & RTLD_GLOBAL)
@@ -77,6 +78,11 @@ def serve(process: Process[Any], number: int) -> None:
         process[T9] = process.program.image.entry
     else:
         raise Fault("unknown-syscall", f"there is no system call {number}")
+
+
+def _call_before(process: Process[Any], return_address: int) -> int:
+    region = process.memory.region_at(return_address - 4)
+    return return_address - (8 if region and DELAY_SLOTS in region.traits else 4)
 
 
 def _text(process: Process[Any], address: int) -> str:

@@ -23,7 +23,8 @@ from stepdown.linker.patch import place_name, target_name
 from stepdown.linker.resolve import Resolution
 from stepdown.machines.mips.layout import GP_BIAS, RESOLVER, TABLES
 from stepdown.machines.mips.relocations import CALL16, GOT16, GPREL16, GPREL32, HI16, JUMP, LO16, PC16, WORD
-from stepdown.objects.model import Lazy, Relocation, RelocationType, Section, Symbol
+from stepdown.objects.dynamic import Lazy
+from stepdown.objects.model import Relocation, RelocationType, Section, Symbol
 from stepdown.source.diagnostics import Report, error
 
 Target = Symbol | Section | None

@@ -28,6 +28,7 @@ SEGMENT_ALIGN = 0x10000  # a library moves by multiples of this, so that the low
 INITIALISER, RESOLVER, EXIT_STUB = 0x003FFF80, 0x003FFFC0, 0x003FFFF8  # the loader's own routines
 SPIM_STUB_BYTES = 36  # SPIM's own start-up code comes first, and its programs may print their addresses
 GP_BIAS = 0x7FF0  # $gp points this far into the GOT, so that signed offsets reach all 64 KiB
+GP_NAMES = ("_gp", "_gp_disp", "__gnu_local_gp")
 START_UP, TABLES = "<start>", "<tables>"  # the modules that the linker makes
 LOADER_CALLS = "loader-calls"  # the trait of a program that calls `dlopen`
 LINUX_START = "linux-start"  # the trait of a program that finds its arguments where Linux puts them
@@ -68,6 +69,7 @@ MEMORY_MAPS = {
         0x0000, 0x1000, 0x1000, 0x2000, 0x3000, 0x4000, 0x3FFC, 0x1800, 0x4000, 0x5000, 0x7F00, 0x8000
     ),
 }
+MEMORY_MAPS["bare"] = MEMORY_MAPS["default"]._replace(data=0x10000000)  # as `spim -bare` has it
 
 MEMORY = Option("memory", "default", "the memory map; the compact ones are MARS's", tuple(MEMORY_MAPS))
 ENTRY = Option("entry", "", "the label to start at, or `.text` for the first instruction")
@@ -94,6 +96,7 @@ def layout(settings: Settings) -> Layout:
         partial(_place, settings),
         partial(_entry, ENTRY.text(settings)),
         "add `.globl {}` to the file that defines it",
+        reserved=GP_NAMES,
         supply=partial(_supply, settings),
         tabulate=_tabulate,
         place_shared=_place_shared,
@@ -150,7 +153,7 @@ def _place(settings: Settings, modules: Sequence[ObjectFile]) -> Addresses:
     has_got = ".got" in placer.groups and not memory.is_compact
     small_data = memory.global_pointer - GP_BIAS if has_got else memory.small_data
     small_end = placer.lay(_SMALL_DATA, small_data, memory.heap_end)
-    data = max(memory.data, small_end) if memory.data > memory.small_data else memory.data
+    data = max(memory.data, small_end) if memory.data >= memory.small_data else memory.data
     end = placer.lay(_DATA, data, memory.heap_end)
     placer.lay([".rodata"], end if memory.is_compact else align_up(end, PAGE), memory.heap_end)
     placer.lay([".ktext"], memory.ktext, memory.kdata)

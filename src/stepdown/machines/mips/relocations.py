@@ -29,7 +29,15 @@ def _explain_branch(s: int, a: int, p: int) -> str:
 
 WORD = RelocationType("R_MIPS_32", 4, 32, "S + A", lambda s, a, p: s + a)
 HALF = RelocationType("R_MIPS_16", 2, 16, "S + A", lambda s, a, p: s + a, (-0x8000, 0xFFFF))
-JUMP = RelocationType("R_MIPS_26", 4, 26, "(S + A) >> 2", lambda s, a, p: (s + a) >> 2, refuse=_refuse_jump)
+JUMP = RelocationType(
+    "R_MIPS_26",
+    4,
+    26,
+    "(S + A) >> 2",
+    lambda s, a, p: (s + a) >> 2,
+    refuse=_refuse_jump,
+    tolerated_in=("spim",),
+)
 HI16 = RelocationType("R_MIPS_HI16", 4, 16, "(S + A + 0x8000) >> 16", lambda s, a, p: (s + a + 0x8000) >> 16)
 LO16 = RelocationType("R_MIPS_LO16", 4, 16, "S + A", lambda s, a, p: s + a)
 UPPER16 = RelocationType("upper half", 4, 16, "(S + A) >> 16", lambda s, a, p: (s + a) >> 16)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from stepdown.linker.resolve import Resolution
-from stepdown.machines.mips.layout import GP_BIAS, LOADER_CALLS, START_UP, TABLES
+from stepdown.machines.mips.layout import GP_BIAS, GP_NAMES, LOADER_CALLS, START_UP, TABLES
 from stepdown.machines.mips.relocations import CALL16, GOT16, GPREL16, GPREL32
 from stepdown.machines.settings import Settings
 from stepdown.objects.model import ObjectFile, Section, Symbol
@@ -11,7 +11,6 @@ from stepdown.source.diagnostics import BuildError, error, warning
 from stepdown.source.files import includer
 from stepdown.source.text import Source
 
-GP_NAMES = ("_gp", "_gp_disp", "__gnu_local_gp")
 BIND, DLOPEN, DLSYM, DLCLOSE, DLERROR, NEXT_INITIALISER, RESTART = range(9000, 9007)  # the loader's services
 
 _COUNTS_FROM_GP = {kind.name for kind in (GPREL16, GPREL32, GOT16, CALL16)}
@@ -39,7 +38,11 @@ _CALL_MAIN = """\
         sll     $a2, $s0, 2
         addu    $a2, $a2, $s1
         addiu   $a2, $a2, 4             # the environment
-        jal     main
+        .weak   environ
+        la      $t0, environ
+        beqz    $t0, 2f
+        sw      $a2, 0($t0)
+2:      jal     main
         move    $a0, $v0
 """
 _EXIT_BY_LIBRARY = """\
@@ -115,7 +118,7 @@ def _add_start_up(resolution: Resolution) -> None:
         raise BuildError(error("no-main", "this program has no `main` to start at", help=help))
     if found is None or found[0].dialect != "gnu":
         return
-    uses_c = is_compiled or resolution.pulled or resolution.imports
+    uses_c = is_compiled or any(library.find("exit") for library in resolution.shared_libraries)
     ending = _EXIT_BY_LIBRARY if uses_c and _has_library_exit(resolution) else _EXIT_BY_SYSTEM
     constructs = any(each.name.startswith(".init_array") and each.size for each in resolution.live)
     module = _assembled(resolution, START_UP, _ENTER + _CONSTRUCT * constructs + _CALL_MAIN + ending)

@@ -17,12 +17,14 @@ from stepdown.machines.mips.formats.writer import ElfWriter, Strings, table_head
 from stepdown.machines.mips.got import RESERVED_SLOTS, dynamic_symbols
 from stepdown.machines.mips.layout import PAGE, RESOLVER, TABLES, align_up
 from stepdown.machines.mips.relocations import WORD
+from stepdown.objects.dynamic import Dynamic, Lazy
 from stepdown.objects.image import Image
-from stepdown.objects.model import Dynamic, Lazy, ObjectFile, Relocation, Symbol
+from stepdown.objects.model import ObjectFile, Relocation, Symbol
 from stepdown.source.text import encode_text
 
 R_MIPS_REL32 = 3
 INTERPRETER = b"/lib/ld.so.1\0"
+HEADERS = 0x003F0000  # glibc's loader reads a program's headers from memory
 _RHF_NOTPOT = 2
 _VER_FLG_BASE = 1
 _FIRST_VERSION = 2  # 0 is local, and 1 global
@@ -156,6 +158,15 @@ class _DynamicReader:
                 self._rebase(address)
 
 
+def added_segments(image: Image) -> int:
+    """How many program headers dynamic linking takes."""
+    return 0 if not image.dynamic else 3 if image.kind == "shared" else 5
+
+
+def _readable(kind: PT, offset: int, address: int, size: int, align: int = PAGE) -> Segment:
+    return Segment(kind, offset, address, address, size, size, elf.PF["r"], align)
+
+
 class DynamicTables:
     """They go in a read-only segment of their own, after all the others that a user program has."""
 
@@ -201,18 +212,20 @@ class DynamicTables:
             table_header(SHT.DYNAMIC, elf.DYN, self._strings),
             writer.pack(elf.DYN, self.tags),
         )
-        first = self._segment(PT.NULL, 0)
+        first, base, headers = [], 0, writer.header_bytes
         if self.image.kind == "executable":
-            first = self._segment(
-                PT.INTERP, self._add(".interp", None, table_header(SHT.PROGBITS), INTERPRETER)
-            )
-        size = len(writer.body) - offset
-        own = Segment(PT.LOAD, offset, start, start, size, size, elf.PF["r"], PAGE)
-        return [
-            first,
-            *sorted([*segments, own], key=lambda each: each.vaddr),
-            self._segment(PT.DYNAMIC, index),
+            base, at = HEADERS, elf.size_of(elf.HEADER)
+            interpreter = self._add(".interp", None, table_header(SHT.PROGBITS), INTERPRETER)
+            first = [
+                _readable(PT.PHDR, at, base + at, headers - at, 4),
+                self._segment(PT.INTERP, interpreter),
+            ]
+        own = [
+            _readable(PT.LOAD, 0, base, headers),
+            _readable(PT.LOAD, offset, start, len(writer.body) - offset),
         ]
+        loads = sorted([*segments, *own], key=lambda each: each.vaddr)
+        return [*first, *loads, self._segment(PT.DYNAMIC, index)]
 
     def _add(self, name: str, tag: DT | None, header: elf.SectionHeader, data: bytes) -> int:
         index = self.writer.add(name, header._replace(flags=SHF.ALLOC), data)
@@ -223,9 +236,7 @@ class DynamicTables:
 
     def _segment(self, kind: PT, index: int) -> Segment:
         each = self.writer.sections[index]
-        return Segment(
-            kind, each.offset, each.addr, each.addr, each.size, each.size, elf.PF["r"], each.addralign
-        )
+        return _readable(kind, each.offset, each.addr, each.size, each.addralign)
 
     def _symbol_rows(self) -> list[Sym]:
         """The value of a routine that is bound lazily is its stub, which is what its slot holds at first."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from stepdown.linker.freeze import freeze
 from stepdown.linker.link import is_import
 from stepdown.machines.mips.formats import elf
-from stepdown.machines.mips.formats.dynamic import DynamicTables
+from stepdown.machines.mips.formats.dynamic import DynamicTables, added_segments
 from stepdown.machines.mips.formats.elf import PT, SHT, Segment
 from stepdown.machines.mips.formats.relocatable import standard
 from stepdown.machines.mips.formats.writer import ElfWriter, Strings, header_for, symbol_row
@@ -40,7 +40,7 @@ def write_linked(image: Image, path: str) -> bytes:
     outputs, homes = _merge(image)
     groups = _group(outputs)
     is_shared = image.kind == "shared"
-    writer = ElfWriter(image.byte_order, len(groups) + (3 if image.dynamic else 0))
+    writer = ElfWriter(image.byte_order, len(groups) + added_segments(image))
     indices, segments = {}, []
     for group in groups:
         start = group[0].start

@@ -53,7 +53,8 @@ def symbol_row(name: int, symbol: Symbol, value: int, index: int, binding: str =
 class ElfWriter:
     def __init__(self, byte_order: ByteOrder, segments: int = 0) -> None:
         self.byte_order: ByteOrder = byte_order
-        self.body = bytearray(elf.size_of(elf.HEADER) + segments * elf.size_of(elf.SEGMENT))
+        self.header_bytes = elf.size_of(elf.HEADER) + segments * elf.size_of(elf.SEGMENT)
+        self.body = bytearray(self.header_bytes)
         self.sections = [SectionHeader(*[0] * 10)]
         self._names = Strings()
 
