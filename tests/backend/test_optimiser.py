@@ -100,7 +100,8 @@ TRAPS = {
     "not a number": ("double n = (three - 3) / 0.0; return (n < 1) + (n >= 1) * 2 + !(n == n) * 4;", 4),
     "punned float": ("union { float f; int i; } u; u.f = 1; return u.i >> 23;", 127),
     "jump into a loop": (
-        "int n = three, s = 0; switch (n & 1) { case 0: do { s += 10; case 1: s++; } while (--n); } return s;",
+        "int n = three, s = 0; switch (n & 1) { case 0: do { s += 10; case 1: s++; } while (--n); } "
+        "return s;",
         23,
     ),
     "narrowed twice": ("short s = (unsigned char)(short)(three * 100); return s;", 44),

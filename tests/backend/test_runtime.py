@@ -27,8 +27,10 @@ def test_double_words_agree_with_python():
     pairs = [(awkward(generator), awkward(generator)) for _ in range(60)]
     text = """int printf(const char *, ...);
     unsigned long long __muldi3(unsigned long long, unsigned long long), v[][2] = {%s};
-    int main(void) { for (int i = 0; i < 60; i++) { unsigned long long a = v[i][0], b = v[i][1]; long long s = a;
-        printf("%%llx %%llx %%llx %%llx %%llx %%llx %%llx %%llx %%llx %%llx\\n", __muldi3(a, b), a / b, a %% b, s / (long long)b,
+    int main(void) { for (int i = 0; i < 60; i++) { unsigned long long a = v[i][0], b = v[i][1];
+        long long s = a;
+        printf("%%llx %%llx %%llx %%llx %%llx %%llx %%llx %%llx %%llx %%llx\\n",
+               __muldi3(a, b), a / b, a %% b, s / (long long)b,
                s %% (long long)b, a << b %% 64, a >> b %% 64, s >> b %% 64,
                (unsigned long long)(double)(a / 2), (long long)(double)(s / 2)); } }"""
     printed = output(
@@ -50,13 +52,15 @@ SOFT_AGAINST_HARD = """
     if (memcmp(&a, &b, sizeof a) && !(a != a && b != b)) printf("%s %d %d\\n", #soft, i, j); }
 #define CHECK(type, mode, ...) { \\
     type __add##mode##3(type, type), __sub##mode##3(type, type), __mul##mode##3(type, type); \\
-    type __div##mode##3(type, type), __floatsi##mode(int); int __le##mode##2(type, type), __fix##mode##si(type); \\
+    type __div##mode##3(type, type), __floatsi##mode(int); \\
+    int __le##mode##2(type, type), __fix##mode##si(type); \\
     static type v[] = {0, -0.0, 1, -1, 3, 0.1, -1e-3, 123456.7, INFINITY, NAN, __VA_ARGS__}; \\
     for (int i = 0; i < 14; i++) for (int j = 0; j < 14; j++) { type x = v[i], y = v[j]; \\
         SAME(type, __add##mode##3(x, y), x + y) SAME(type, __sub##mode##3(x, y), x - y) \\
         SAME(type, __mul##mode##3(x, y), x * y) SAME(type, __div##mode##3(x, y), x / y) \\
         SAME(int, __le##mode##2(x, y), x < y ? -1 : x != y) SAME(float, __truncdfsf2(x), x) \\
-        SAME(double, __extendsfdf2(x), (float)x) SAME(type, __floatsi##mode(-i * 99999999 + j), -i * 99999999 + j) \\
+        SAME(double, __extendsfdf2(x), (float)x) \\
+        SAME(type, __floatsi##mode(-i * 99999999 + j), -i * 99999999 + j) \\
         if (i < 8) SAME(int, __fix##mode##si(x), x) } }
 float __truncdfsf2(double);
 double __extendsfdf2(float);

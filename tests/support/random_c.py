@@ -162,7 +162,8 @@ class _Writer:
         arguments = ["3"] * callee.is_recursive + [self.value(each, 1) for each in callee.parameters]
         result = Variable("result", callee.result)
         parts = [Variable(f"result.{m}", t) for m, t in self.members.get(callee.result, [])] or [result]
-        return f"{{ {result.type} result = {callee.name}({', '.join(arguments)}); {' '.join(map(self.mix, parts))} }}"
+        call = f"{callee.name}({', '.join(arguments)})"
+        return f"{{ {result.type} result = {call}; {' '.join(map(self.mix, parts))} }}"
 
     # Statements. `repeats` is how often the loops around one may run it.
 
@@ -277,7 +278,8 @@ class _Writer:
 
     def condition(self, depth):
         if depth and self.chance(0.3):
-            return f"({self.pick(['', '!'])}{self.condition(depth - 1)} {self.pick(['&&', '||'])} {self.condition(depth - 1)})"
+            first = self.pick(["", "!"]) + self.condition(depth - 1)
+            return f"({first} {self.pick(['&&', '||'])} {self.condition(depth - 1)})"
         operand = self.real if "float" in self.types and self.chance(0.1) else self.integer
         return f"({operand(depth)} {self.pick(['<', '<=', '>', '>=', '==', '!='])} {operand(0)})"
 

@@ -293,6 +293,18 @@ class Function:
         for block in self.blocks:
             yield from block.instructions
 
+    def addressed(self) -> list[Slot | str]:
+        """The slot or name behind each use of an address."""
+        return [
+            each.base for user in self.instructions() for each in user.operands if isinstance(each, Address)
+        ]
+
+    def mentioned_names(self) -> list[str]:
+        return [each for each in self.addressed() if isinstance(each, str)]
+
+    def used_slots(self) -> list[Slot]:
+        return [each for each in dict.fromkeys(self.addressed()) if isinstance(each, Slot)]
+
 
 class Global:
     """Static data. `contents` holds values by ascending offset; everything between them is zero.
@@ -310,6 +322,9 @@ class Global:
         self.is_read_only = False
         self.debug_type: int | None = None
         self.contents: list[tuple[int, Constant | Address]] = []
+
+    def mentioned_names(self) -> list[str]:
+        return [str(value.base) for _, value in self.contents if isinstance(value, Address)]
 
 
 class Module:

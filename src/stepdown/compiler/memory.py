@@ -22,13 +22,6 @@ def accessed_type(access: Instruction) -> Type:
     return (access.result or access.operands[1]).type
 
 
-def used_slots(function: Function) -> list[Slot]:
-    bases = (
-        each.base for user in function.instructions() for each in user.operands if isinstance(each, Address)
-    )
-    return [each for each in dict.fromkeys(bases) if isinstance(each, Slot)]
-
-
 def private_fields(function: Function, model: DataModel) -> dict[Slot, dict[int, Type]]:
     """The slots that are only ever loaded and stored as separate scalars, with each scalar by offset.
 

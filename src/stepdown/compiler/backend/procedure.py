@@ -37,17 +37,15 @@ class Finisher:
     def _frame_needs(self, block: CodeBlock) -> set[Slot | Register]:
         """The slots and preserved registers that a block uses."""
         parts = {self._locate(part) for code in block.codes for line in code.lines for part in line}
-        return {each.slot for each in parts if isinstance(each, Place)} | {
-            each for each in parts if isinstance(each, Register) and each in each.bank.preserved
-        }
+        registers = {each for each in parts if isinstance(each, Register) and each in each.bank.preserved}
+        return registers | {each.slot for each in parts if isinstance(each, Place)}
 
     def _lay_out(self, needed: set[Slot | Register], spill_slots: list[Slot]) -> None:
         function, target, frame = self.function, self.target, self.frame
         if not self.selector.level:
             needed |= {each for each in function.slots if each.name and each not in self.selector.variables}
-        slots = [
-            each for each in function.slots + spill_slots if each in needed and each not in frame.offsets
-        ]
+        needed -= frame.offsets.keys()
+        slots = [each for each in function.slots + spill_slots if each in needed]
         preserved = target.words.preserved + (target.floats.preserved if target.floats else [])
         frame.lay_out(slots, [each for each in preserved if each in needed])
         if frame.size > target.max_frame_size:
@@ -115,22 +113,18 @@ class Finisher:
         return (Line(comment=f"{where:>10}  {name}") for where, name in rows)
 
     def debug(self) -> Procedure:
-        variables = []
-        for slot in self.function.slots:
-            if slot.name and slot.debug_type is not None:
-                home = self._home(slot)
-                register = home.name if isinstance(home, Register) else None
-                offset = self.frame.offsets[home.slot] + home.offset if isinstance(home, Place) else None
-                variables.append(
-                    Variable(
-                        slot.name, slot.debug_type, None, register, offset, slot.is_parameter, slot.scope
-                    )
-                )
-        name, frame = self.function.name, self.frame
-        symbol = self.target.symbol(name)
-        return Procedure(
-            name, symbol, self.function.debug_result, frame.size, tuple(variables), tuple(frame.saved)
-        )
+        function, frame = self.function, self.frame
+        variables = tuple(variable for slot in function.slots if (variable := self._variable(slot)))
+        symbol, saved = self.target.symbol(function.name), tuple(frame.saved)
+        return Procedure(function.name, symbol, function.debug_result, frame.size, variables, saved)
+
+    def _variable(self, slot: Slot) -> Variable | None:
+        if not slot.name or slot.debug_type is None:
+            return None
+        home = self._home(slot)
+        register = home.name if isinstance(home, Register) else None
+        offset = self.frame.offsets[home.slot] + home.offset if isinstance(home, Place) else None
+        return Variable(slot.name, slot.debug_type, None, register, offset, slot.is_parameter, slot.scope)
 
 
 def _quote_source(lines: Iterator[Line]) -> Iterator[Line]:
@@ -143,10 +137,10 @@ def _quote_source(lines: Iterator[Line]) -> Iterator[Line]:
             *_, span = line.span, *line.span.calls()
             if (span.source, span.line) != quoted:
                 quoted = span.source, span.line
-                start = span.source.line_starts[span.line - 1]
-                text = (
-                    span.source.text[start : start + 2 * MAX_QUOTED].partition("\n")[0].strip()[:MAX_QUOTED]
-                )
-                text = "".join(each if each.isprintable() else " " for each in text).rstrip("\\ ")
-                yield Line(comment=f"{span.line}: {text}")
+                yield Line(comment=f"{span.line}: {_as_comment(span.source.lines[span.line - 1])}")
         yield line._replace(span=previous) if line.operation and not line.span else line
+
+
+def _as_comment(text: str) -> str:
+    """Nothing in it may end the line, or join the next one to it."""
+    return "".join(each if each.isprintable() else " " for each in text.strip()[:MAX_QUOTED]).rstrip("\\ ")

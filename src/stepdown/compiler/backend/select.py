@@ -109,11 +109,8 @@ class Selector(Emitter):
     def _hoisting_loop(self, block: Block) -> flow.Loop | None:
         """A register that must last through calls is dear, so it is spent only on what always runs."""
         loop = self.graph.loop_of.get(block)
-        if loop in self._calling_loops and not all(
-            self.graph.dominates(block, each) for each in loop.latches
-        ):
-            return None
-        return loop
+        always_runs = loop and all(self.graph.dominates(block, each) for each in loop.latches)
+        return loop if always_runs or loop not in self._calling_loops else None
 
     def _select_phis(self, block: Block) -> None:
         self.codes = self.blocks[block].codes
@@ -134,9 +131,8 @@ class Selector(Emitter):
         return self._registers[temp]
 
     def _destination(self, temp: Temp | None) -> list[Register]:
-        return (
-            in_memory_order(self.registers_of(temp), self.target.model) if temp and self._uses[temp] else []
-        )
+        registers = self.registers_of(temp) if temp and self._uses[temp] else []
+        return in_memory_order(registers, self.target.model)
 
     def _passed_size(self, type: Type | Aggregate) -> int:
         size = type.size if isinstance(type, Aggregate) else size_of(type, self.target.model)
@@ -213,9 +209,8 @@ class Selector(Emitter):
             if terminator.op is Op.BRANCH:
                 is_inverted = targets[0] is following
                 self.jump_target = self._label_of(targets[is_inverted])
-                self.reduce(
-                    "effect", Node(Op.BRANCH, None, [self._condition(trees[0], is_inverted)], terminator)
-                )
+                condition = self._condition(trees[0], is_inverted)
+                self.reduce("effect", Node(Op.BRANCH, None, [condition], terminator))
                 targets = [targets[not is_inverted]]
             if targets[0] is not following:
                 self.jump(self._label_of(targets[0]))
@@ -228,9 +223,8 @@ class Selector(Emitter):
         if node.op in COMPARISONS and not is_inverted:
             return node
         if node.op in OPPOSITE:
-            return Node(
-                OPPOSITE[node.op], node.type, opposite_order(node.op, node.children), node.instruction
-            )
+            children = opposite_order(node.op, node.children)
+            return Node(OPPOSITE[node.op], node.type, children, node.instruction)
         return Node(Op.EQ if is_inverted else Op.NE, self.word_type, [node, leaf(integer(0, self.word_type))])
 
     def make_constant(self, template: str, holes: list[Fragment], type: Type) -> Fragment:

@@ -52,9 +52,7 @@ class Memory:
         self.model = model
         self.globals = {each.name: each for each in module.globals}
         self.hidden = {each.name for each in module.globals if not each.is_exported}  # no pointer to these
-        self.hidden -= {
-            value.base for each in module.globals for _, value in each.contents if isinstance(value, Address)
-        }
+        self.hidden -= {name for each in module.globals for name in each.mentioned_names()}
         written = set()
         for instruction in (each for function in module.functions for each in function.instructions()):
             for index, operand in enumerate(instruction.operands):
@@ -70,11 +68,8 @@ class Memory:
     def locate(self, access: Instruction, definitions: Definitions) -> Location:
         address, offset = access.operands[0], 0
         size = size_of(accessed_type(access), self.model)
-        if (
-            (total := definitions.get(address))
-            and total.op is Op.ADD
-            and isinstance(total.operands[1], Constant)
-        ):
+        total = definitions.get(address)
+        if total and total.op is Op.ADD and isinstance(total.operands[1], Constant):
             address, offset = total.operands[0], total.operands[1].signed
         if isinstance(address, Address):
             return Location(address.base, address.base, address.offset + offset, size)
@@ -104,10 +99,8 @@ class Memory:
                 found.update(Location(_owner(address, definitions)) for address in each.operands)
             elif each.op is Op.CALL:
                 callee = each.operands[0]
-                if (
-                    not isinstance(callee, Address)
-                    or (summary := self._summaries.get((callee.base, op))) is None
-                ):
+                summary = self._summaries.get((callee.base, op)) if isinstance(callee, Address) else None
+                if summary is None:
                     return None
                 found |= summary
                 if op is Op.LOAD and _passes_aggregate(each):
@@ -141,9 +134,8 @@ class Memory:
 
 def _passes_aggregate(call: Instruction) -> bool:
     """The call itself reads such an argument, whatever the callee does."""
-    return isinstance(call.detail, Signature) and any(
-        isinstance(each, Aggregate) for each in call.detail.parameters
-    )
+    assert isinstance(call.detail, Signature)
+    return any(isinstance(each, Aggregate) for each in call.detail.parameters)
 
 
 def _owner(address: Operand, definitions: Definitions, depth: int = MAX_TRACE) -> Slot | str | None:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from stepdown.compiler.ir import EFFECTS, Address, Function, Instruction, Module, Operand
+from stepdown.compiler.ir import EFFECTS, Function, Global, Instruction, Module, Operand
 
 
 def remove_dead_code(function: Function) -> None:
@@ -27,22 +25,11 @@ def remove_dead_code(function: Function) -> None:
 
 def remove_unused_definitions(module: Module) -> None:
     """Drop the `static` functions and data that nothing exported leads to."""
-    mentions = {each.name: list(mentioned_names(each)) for each in module.functions}
-    for variable in module.globals:
-        mentions[variable.name] = [
-            str(each.base) for _, each in variable.contents if isinstance(each, Address)
-        ]
-    work = [each.name for each in module.functions if each.is_exported]
-    work += [each.name for each in module.globals if each.is_exported]
+    definitions: list[Function | Global] = [*module.functions, *module.globals]
+    unused = {each.name: each for each in definitions}
+    work = [each.name for each in definitions if each.is_exported]
     while work:
-        work += mentions.pop(work.pop(), [])
-    module.functions = [each for each in module.functions if each.name not in mentions]
-    module.globals = [each for each in module.globals if each.name not in mentions]
-
-
-def mentioned_names(function: Function) -> Iterator[str]:
-    """Each use of a function's or a global's address."""
-    for instruction in function.instructions():
-        for operand in instruction.operands:
-            if isinstance(operand, Address) and isinstance(operand.base, str):
-                yield operand.base
+        if definition := unused.pop(work.pop(), None):
+            work += definition.mentioned_names()
+    module.functions = [each for each in module.functions if each.name not in unused]
+    module.globals = [each for each in module.globals if each.name not in unused]

@@ -22,9 +22,7 @@ from stepdown.compiler.ir import (
     Type,
     zero,
 )
-from stepdown.compiler.memory import used_slots
 from stepdown.compiler.model import DataModel
-from stepdown.compiler.optimiser.dead import mentioned_names
 
 # The most instructions that a callee may have: anywhere, where speed was asked for or a loop repeats
 # the call, and where this is the only call.
@@ -39,14 +37,9 @@ class Inliner:
         self.functions = {each.name: each for each in module.functions}
         self.pointer = Type(model.pointer.bits)
         self.hot_limit = HOT if model.pointer.bits > SMALL_MEMORY_BITS else 2 * SMALL
-        self.mentions = {name: list(mentioned_names(each)) for name, each in self.functions.items()}
+        self.mentions = {each.name: each.mentioned_names() for each in module.functions}
         self.counts = Counter(name for names in self.mentions.values() for name in names)
-        self.counts.update(
-            str(value.base)
-            for each in module.globals
-            for _, value in each.contents
-            if isinstance(value, Address)
-        )
+        self.counts.update(name for each in module.globals for name in each.mentioned_names())
         self.sizes: dict[Slot | str, int] = {}  # of the functions that can be inlined
 
     def callees_first(self) -> list[Function]:
@@ -64,14 +57,13 @@ class Inliner:
     def offer(self, function: Function) -> None:
         ops = [each.op for each in function.instructions() if each.op not in (Op.PHI, Op.JUMP)]
         is_self_contained = function.signature.named is None and Op.ALLOCATE not in ops
-        if is_self_contained and sum(each.size for each in used_slots(function)) <= MAX_FRAME:
+        if is_self_contained and sum(each.size for each in function.used_slots()) <= MAX_FRAME:
             self.sizes[function.name] = len(ops)
 
     def unroll_recursion(self, function: Function) -> bool:
         """Inline a small function in itself, once. That spares the calls that would return at once."""
-        if self.sizes.get(function.name, inf) > self.hot_limit // 2 or function.name not in mentioned_names(
-            function
-        ):
+        is_small = self.sizes.get(function.name, inf) <= self.hot_limit // 2
+        if not is_small or function.name not in function.mentioned_names():
             return False
         self.functions[function.name] = snapshot = copy(function)
         snapshot.blocks, snapshot.is_inline = _copy_blocks(function.blocks, lambda each: each), True
@@ -87,10 +79,7 @@ class Inliner:
             blocks.append(block := original)
             instructions, block.instructions = block.instructions, []
             for each in instructions:
-                callee = (
-                    self._worthwhile(each, original in graph.loop_of, room) if each.op is Op.CALL else None
-                )
-                if callee:
+                if each.op is Op.CALL and (callee := self._worthwhile(each, original in graph.loop_of, room)):
                     room -= self.sizes[callee.name]
                     blocks += self._expand(function, block, each, callee)
                     block = blocks[-1]
@@ -115,7 +104,7 @@ class Inliner:
 
     def _expand(self, function: Function, block: Block, call: Instruction, callee: Function) -> list[Block]:
         """Ends `block` with a jump to a copy of `callee`, which returns to the last block given."""
-        slots = {each: function.new_slot(each.size, each.align) for each in used_slots(callee)}
+        slots = {each: function.new_slot(each.size, each.align) for each in callee.used_slots()}
         for old, new in slots.items():
             new.is_volatile = old.is_volatile
         results = [each.result for each in callee.instructions() if each.result]
@@ -126,9 +115,8 @@ class Inliner:
             elif parameter in slots:
                 operands = [Address(slots[parameter], 0, self.pointer), argument]
                 shape = Aggregate(parameter.size, parameter.align)
-                block.instructions.append(
-                    Instruction(Op.COPY_MEMORY, None, operands, call.span, detail=shape)
-                )
+                move = Instruction(Op.COPY_MEMORY, None, operands, call.span, detail=shape)
+                block.instructions.append(move)
 
         def renamed(operand: Operand) -> Operand:
             if isinstance(operand, Address) and isinstance(operand.base, Slot):

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.ir import Address, Block, Function, Instruction, Op, Operand, Temp, Type, integer
-from stepdown.compiler.memory import used_slots
 from stepdown.compiler.optimiser.blocks import split_returns
 
 _IDENTITIES = {Op.ADD: 0, Op.MUL: 1}
@@ -30,7 +29,7 @@ def remove_tail_recursion(function: Function) -> bool:
     # The callee may be given pointers into this frame, so it cannot share it.
     parameters = [each for each in function.parameters if isinstance(each, Temp)]
     has_frame = any(each.op in (Op.ALLOCATE, Op.VARARGS) for each in function.instructions())
-    if has_frame or used_slots(function) or len(parameters) < len(function.parameters):
+    if has_frame or function.used_slots() or len(parameters) < len(function.parameters):
         return False
     split_returns(function)
     tails = {block: tail for block in function.blocks if (tail := _tail(block, function))}
