@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from stepdown.engine.calls import leave_handler, push_frame
 from stepdown.engine.stops import Fault
 from stepdown.machines.lc3.registers import PRIORITY, R6, SAVED_SSP, SAVED_USP, USER_MODE, set_status, status
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def enter(process: Run, handler: int, resume_at: int, priority: int | None = None) -> int:
+    push_frame(process, handler, resume_at, process[R6], is_handler=True)
     psr = status(process.registers)
     if process[USER_MODE]:
         process[SAVED_USP], process[R6], process[USER_MODE] = process[R6], process[SAVED_SSP], 0
@@ -37,5 +39,6 @@ def leave(process: Run) -> int:
     set_status(process.registers, psr)
     if process[USER_MODE]:
         process[SAVED_SSP], process[R6] = process[R6], process[SAVED_USP]
+    leave_handler(process)
     process.attend_in()  # the priority may have fallen
     return resume_at

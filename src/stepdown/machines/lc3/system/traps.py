@@ -10,12 +10,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from stepdown.engine.calls import push_frame
 from stepdown.engine.stops import Fault, InputEnded, Pause
 from stepdown.isa.values import Register
 from stepdown.machines.lc3 import addresses
 from stepdown.machines.lc3.editions import PENNSIM, SECOND, THIRD
 from stepdown.machines.lc3.flow import reachable
-from stepdown.machines.lc3.registers import R0, R1, R7, RESULT, USER_MODE
+from stepdown.machines.lc3.registers import R0, R1, R6, R7, RESULT, USER_MODE
 from stepdown.machines.lc3.system import handlers, libraries
 from stepdown.machines.lc3.system.console import wait_for_key
 from stepdown.machines.lc3.system.devices import halt
@@ -83,6 +84,7 @@ def trap(process: Run, vector: int) -> int | None:
     if routine:
         if THIRD in traits or (SECOND not in traits and _ends_with_rti(process, routine)):
             return handlers.enter(process, routine, following)
+        push_frame(process, routine, following, process[R6])
         process[R7] = following
         if PENNSIM in traits:
             process[USER_MODE] = 0
