@@ -22,12 +22,12 @@ from stepdown.source.diagnostics import Report
 
 
 class Unit(NamedTuple):
-    """A checked file. `variadic_types` has those of double, long, long long and void * that go through `...`."""
+    """A checked file."""
 
     name: str
     types: Types
     definitions: list[Symbol]
-    variadic_types: frozenset[str]
+    variadic_types: frozenset[str]  # which of double, long, long long and void * its calls pass through `...`
 
 
 class _Checker(Context):

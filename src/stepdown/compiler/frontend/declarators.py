@@ -27,6 +27,8 @@ from stepdown.compiler.frontend.types import (
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
 
+MAX_TYPE_PARTS = 1000
+
 # Every way to spell a built-in type, as its words in alphabetical order.
 _SPELLINGS = {(name,): name for name in ("void", "_Bool", "char", "float", "double")} | {
     ("double", "long"): "long double",
@@ -53,6 +55,13 @@ class Prototype(NamedTuple):
 def type_of(cx: Context, node: c_ast.Node, span: Span) -> CType:
     """`span` stands in for nodes that have no place of their own."""
     span = node.coord or span
+    type = _described(cx, node, span)
+    if type.parts > MAX_TYPE_PARTS:
+        raise wrong("too-deep", f"this type is over the limit of {MAX_TYPE_PARTS} parts", span)
+    return type
+
+
+def _described(cx: Context, node: c_ast.Node, span: Span) -> CType:
     match node:
         case c_ast.TypeDecl():
             return _qualified(type_of(cx, node.type, span), node.quals, span)

@@ -49,6 +49,8 @@ def _identifier(cx: Context, node: c_ast.ID) -> Expression:
 def _advice_for_undeclared(cx: Context, name: str) -> str:
     if name in cx.later_names:
         return f"it comes later, on line {cx.later_names[name].line}; declare it before its first use"
+    if tag := next((scope.tags[name] for scope in reversed(cx.scopes) if name in scope.tags), None):
+        return f"the type is called `{tag}`"
     known = [
         each
         for scope in reversed(cx.scopes)

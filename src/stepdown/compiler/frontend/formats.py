@@ -75,6 +75,8 @@ def _wanted_type(cx: Context, length: str, letter: str, is_scanf: bool) -> CType
 
 
 def _agrees(wanted: CType, given: CType) -> bool:
+    if isinstance(wanted, Pointer) != isinstance(given, Pointer):
+        return False
     if isinstance(wanted, Pointer) and isinstance(given, Pointer):
         return Void in (type(wanted.target), type(given.target)) or _agrees(wanted.target, given.target)
     return wanted.size == given.size and isinstance(given, Float if isinstance(wanted, Float) else Integer)

@@ -16,6 +16,7 @@ from stepdown.source.diagnostics import BuildError, Mistake, error
 from stepdown.source.text import Span
 
 MAX_MACRO_DEPTH = 256
+_TOKENS_PER_CALL = 4  # what a call counts as beyond its result, so that empty ones meet the limit too
 
 
 class Macro(NamedTuple):
@@ -155,7 +156,7 @@ class Macros:
             raise BuildError(error("too-deep", message, name.span))
         call = name.span if last is name else name.span.through(last.span)
         result = self._substitute(macro, call, arguments)
-        self.spend(len(result) + 1, call)
+        self.spend(len(result) + _TOKENS_PER_CALL, call)
         return [
             Token(
                 kind,

@@ -22,6 +22,7 @@ class CType:
     is_volatile = False
     is_complete = True
     has_const_member = False
+    parts = 1  # how many types its name mentions
 
     def __init__(self, size: int, align: int) -> None:
         self.size = size
@@ -102,6 +103,7 @@ class Pointer(CType):
     def __init__(self, target: CType, model: DataModel) -> None:
         super().__init__(model.pointer.bits // model.char.bits, model.pointer.align)
         self.target = target
+        self.parts = target.parts + 1
         self.bits = model.pointer.bits
 
     def declare(self, declarator: str) -> str:
@@ -115,6 +117,7 @@ class Array(CType):
     def __init__(self, element: CType, length: int | None, size_variable: Symbol | None = None) -> None:
         super().__init__(element.size * (length or 0), element.align)
         self.element = element
+        self.parts = element.parts + 1
         self.length = length
         self.size_variable = size_variable
         self.is_complete = length is not None or size_variable is not None
@@ -173,6 +176,7 @@ class Function(CType):
     def __init__(self, result: CType, parameters: list[CType] | None, is_variadic: bool = False) -> None:
         super().__init__(1, 1)
         self.result = result
+        self.parts = sum(each.parts for each in [result, *(parameters or [])]) + 1
         self.parameters = parameters
         self.is_variadic = is_variadic
 
