@@ -17,6 +17,7 @@ INFERRED = {
     ".globl f\nf: jr $ra": None,
     "main: li $v0, 42\nmove $a0, $v0\nli $v0, 1\nsyscall": None,
     "N = 1\n.set noreorder\nmain: jr $ra": None,
+    ".ent main\nmain: .set noreorder\nnop\n.set reorder\nj $ra": "spim",
     "li $t0, 1": "mars",
     ".EQV N 1\nmain: jr $ra": "mars",
     "main: subi $t0, $t0, 1": "mars",
@@ -63,6 +64,11 @@ def test_two_operand_div_is_a_macro_only_for_gnu():
     assert listing_of("main: div $t0, $t1") == ["div $t0, $t1"]
     assert listing_of("main: div $t0, $t1", dialect="gnu")[-1] == "mflo $t0"
     assert listing_of("main: div $0, $t0, $t1", dialect="gnu") == ["div $t0, $t1"]
+
+
+def test_ignoring_noreorder_is_noted_only_if_a_branch_stands_under_it():
+    assert codes_of(".eqv N 1\n.set noreorder\nmain: b main\nnop") == ["no-delay-slots"]
+    assert codes_of(".eqv N 1\nmain: b main\n.set noreorder\nnop") == []
 
 
 def test_an_inferred_dialect_says_why_when_it_changes_a_result():

@@ -92,6 +92,7 @@ FACTS = {
     "ulhu $a0, bytes+3": 0x8504,
     "la $a0, bytes\nld $a0, ($a0)\nmove $a0, $a1": 0x08078685,
     "li $t0, 0x11223344\nusw $t0, room+1\nush $t0, room+3\nlw $a0, room+4\naddu $a0, $a0, $t0": 0x11223377,
+    "li $ra, 6\nsd $ra, room\nld $a0, room": 6,
     "li $t0, 5\npush $t0\nbegin\npush $zero\nend\npop $a0": 5,
     "li.s $f1, -2\nmfc1 $a0, $f1": signed(0xC0000000),
     "li.d $f2, 0.1\nmfc1.d $a0, $f2": signed(0x9999999A),

@@ -23,6 +23,7 @@ SPELLINGS = {
     "lw $t0, -8, ($t1)": "lw $t0, -8($t1)",
     "lw $t0, (4)($t1)": "lw $t0, 4($t1)",
     "a: b: add : nop": "nop",
+    "ch\udce3o: 정렬: nop": "nop",
     ".text: nop": "nop",
     ".text main\nnop": "nop",
     "c.eq.s 1, $f0, $f2": "c.eq.s $fcc1, $f0, $f2",

@@ -37,7 +37,6 @@ main:
         b       main+2                  # error misaligned-target: multiple of 4
         add     $t0, $t1                # nothing: SPIM's short form
         syscall now                     # error operand-count: a comment begins with `#`
-        ld      $ra, ($sp)              # error bad-operand: pair of registers
         j       Main                    # error undefined-symbol: did you mean `main`
         l.d     $f1, ($sp)              # warning odd-double: should be even
         beq     $at, 5, main            # warning at-in-use: needs $at

@@ -94,6 +94,21 @@ def bare_code(source: Source) -> str:
     return code.replace("İ", "I").lower()  # the one letter whose lower case is longer
 
 
+def fills_own_slots(code: str) -> bool:
+    """Whether some branch or jump stands under `.set noreorder`, so that its author knew of delay slots."""
+    if "noreorder" not in code:
+        return False
+    is_noreorder = False
+    for found in re.finditer(
+        r"\.set[ \t]+(\w*)reorder|(?<![\w.$])(?:b\w*+|j|jr|jal|jalr)[ \t]++[\w.$]", code
+    ):
+        if found[1] is not None:
+            is_noreorder = found[1] == "no"
+        elif is_noreorder:
+            return True
+    return False
+
+
 def choose(sources: Sequence[Source], named: str | None) -> list[Choice]:
     """Each file's dialect. GNU files stand alone, since compilers write them; the rest share one."""
     if named:
@@ -108,8 +123,8 @@ def choose(sources: Sequence[Source], named: str | None) -> list[Choice]:
 
 def _first_clue(source: Source, code: str) -> Choice:
     # GNU as takes all that is SPIM's, so beside a sign of delay slots none of it proves anything.
-    clues = [clue for clue in CLUES if clue.dialect is not SPIM or "noreorder" not in code]
-    for clue in clues:
+    ruled_out = SPIM if fills_own_slots(code) else None
+    for clue in (clue for clue in CLUES if clue.dialect is not ruled_out):
         if any(hint in code for hint in clue.hints) and (found := re.search(clue.pattern, code, re.M)):
             return Choice(clue.dialect, Label(Span(source, *found.span()), clue.reason))
     return Choice(DEFAULT)
@@ -117,7 +132,7 @@ def _first_clue(source: Source, code: str) -> Choice:
 
 def _from_entry(files: dict[Source, str], is_whole: bool) -> Choice:
     """SPIM calls `main`, which may return. MARS starts at the top and needs no label at all."""
-    if not files or any("noreorder" in code for code in files.values()):
+    if not files or any(map(fills_own_slots, files.values())):
         return Choice(DEFAULT)
     for source, code in files.items():
         if entry := re.search(r"(?<![\w.$])(?:main|__start)[ \t]*:", code):

@@ -192,7 +192,7 @@ def set_(unit: Unit, cursor: Cursor) -> None:
         unit.switches = unit.saved_switches.pop()
     elif option in ("mips16", "micromips", "mips32r6", "mips64r6"):
         raise Mistake(error("unsupported", f"{option} code is not supported, only MIPS32 release 2", span))
-    elif option == "noreorder" and not unit.has_slots:
+    elif option == "noreorder" and unit.expects_slots and not unit.has_slots:
         message = "`.set noreorder` is ignored and branches have no delay slots"
         unit.literals.remark("no-delay-slots", message, span, "for delay slots, use `--dialect gnu`")
 

@@ -12,7 +12,6 @@ from stepdown.machines.mips.syntax.literals import float_bits
 from stepdown.machines.mips.syntax.operands import Operand, plain_name, signed
 from stepdown.machines.mips.syntax.pseudo import Pseudo
 from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
-from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
 
 Bindings = dict[str, Operand]
@@ -89,11 +88,9 @@ def _far(unit: Unit, operand: Operand) -> Operand:
 
 
 def _next_register(unit: Unit, operand: Operand) -> Operand:
-    for bank in (GENERAL, FLOATS):
-        if operand.register in bank[:-1]:
-            return Operand(operand.span, bank[bank.index(operand.register) + 1])
-    message = "this needs a pair of registers, but there is none after this one"
-    raise Mistake(error("bad-operand", message, operand.span))
+    """After $ra comes $zero: old compilers for SPIM save $ra with `sd`."""
+    bank = FLOATS if operand.register in FLOATS else GENERAL
+    return Operand(operand.span, bank[(bank.index(operand.register) + 1) % len(bank)])
 
 
 def _over(unit: Unit, count: Operand) -> Operand:

@@ -16,7 +16,7 @@ Statement = list[Token]
 
 _TOKEN = re.compile(
     r"""[ \t]*+(?:
-      (?P<name>(?:[^\W\d]|\$|\.(?!\d))[\w.$]*)
+      (?P<name>(?!\.?\d)[\w.$\udcb0-\udcff]+)  # the range is for accented letters that are not UTF-8
     | (?P<mark>[,():])
     | (?P<end>[\n;])
     | (?P<number>0[xX]\w*|\.?\d(?:[eE][-+]\d|[\w.])*)

@@ -9,7 +9,7 @@ from stepdown.assembler.assembly import Assembly
 from stepdown.assembler.expressions import Expression, Grammar, Known, Name, Sum
 from stepdown.assembler.tokens import Cursor, Token
 from stepdown.isa.cpu import DELAY_SLOTS
-from stepdown.machines.mips.dialects import BYTE_ORDER, PSEUDO, Choice, bare_code
+from stepdown.machines.mips.dialects import BYTE_ORDER, PSEUDO, Choice, bare_code, fills_own_slots
 from stepdown.machines.mips.instructions import ARCHITECTURE, HARDWARE
 from stepdown.machines.mips.layout import MEMORY
 from stepdown.machines.mips.syntax.literals import Literals
@@ -48,9 +48,10 @@ class Unit(Assembly):
         self.takes_pseudos = PSEUDO.flag(settings) or bool(source.origins)
 
         # An author who knows of delay slots says so. Then `reorder` mode fills them for the rest.
-        self.fills_slots = dialect.has_delay_slots or (
-            dialect.honours_noreorder and "noreorder" in source.text and "noreorder" in bare_code(source)
+        self.expects_slots = dialect.has_delay_slots or (
+            "noreorder" in source.text.lower() and fills_own_slots(bare_code(source))
         )
+        self.fills_slots = self.expects_slots and dialect.honours_noreorder
         self.has_slots = self.fills_slots or settings.delay_slots
         self._code_traits = frozenset([DELAY_SLOTS] * self.has_slots + [HARDWARE] * (dialect.name == "gnu"))
         self.switches = {"reorder": True, "at": True}
