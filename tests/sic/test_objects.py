@@ -242,3 +242,21 @@ def test_damaged_files_get_a_diagnostic_or_run(name):
                 assert result.stop.reason == "exited" or result.diagnostics
             except stepdown.BuildError as failure:
                 assert all(stepdown.render(each) for each in failure.diagnostics)
+
+
+def test_long_names_keep_their_case_and_length_through_object_files(tmp_path):
+    (tmp_path / "a.asm").write_text(
+        sic.text("EXTREF lastValue,lastvalue / +LDA lastValue / +SUB lastvalue / SVC 15")
+    )
+    (tmp_path / "b.asm").write_text(
+        sic.text("EXTDEF lastValue,lastvalue / lastValue: WORD 9 / lastvalue: WORD 2")
+    )
+    for name in "ab":
+        running.cli("as", f"{name}.asm", "-o", f"{name}.obj", cwd=tmp_path)
+    assert running.cli("run", "a.obj", "b.obj", cwd=tmp_path).status == 7
+    assert "lastValue" in running.cli("dump", "b.obj", cwd=tmp_path).out
+
+
+def test_pass_1_leaves_locations_but_no_code():
+    lines = running.cli("as", EXAMPLES / "hello.asm", "--intermediate", "-").out.splitlines()
+    assert lines[4].split() == ["20", "1000", "FIRST", "LDX", "ZERO"]

@@ -1,7 +1,9 @@
 """Devices, channels, interrupts and screens."""
 
 import pytest
-from support import sic
+from support import running, sic
+
+from stepdown.engine.calls import frames, track_calls
 
 ECHO = "L: TD #{0} / JEQ L / RD #{0} / COMP #0 / JEQ E / W: TD #{1} / JEQ W / WD #{1} / J L / E: RSUB"
 
@@ -92,6 +94,17 @@ def test_an_interrupt_saves_the_status_and_its_code(area, status, user, old_stat
     image = result.process.program.image
     assert (sic.word(result, "OLDSW"), sic.word(result, "OLDPC")) == (old_status, image.find("AFTER").address)
     assert (result.stop.reason, result.stdout) == ("exited", b"")
+
+
+def test_a_handler_has_a_frame_until_lps():
+    program = running.build(running.ROOT / "examples" / "sic" / "interrupts.asm").program
+    process = track_calls(program, None).start()
+    process.run(4)  # STI, LPS, LDA, SVC
+    assert [(each.entry, each.is_handler) for each in frames(process)] == [
+        (program.image.find("ONSVC").address, True)
+    ]
+    process.run(2)  # WD, LPS
+    assert not list(frames(process))
 
 
 def test_a_masked_fault_stops_the_run():

@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from stepdown.engine.calls import leave_handler, push_frame
 from stepdown.engine.stops import Exit, Fault
 from stepdown.machines.sic import registers
 from stepdown.machines.sic.registers import (
@@ -79,7 +80,9 @@ def interrupt(process: Run, kind: int, code: int, resume: int) -> int:
     saved += b"".join(process[each].to_bytes(each.width // 8) for each in _SAVED)
     process.memory.poke(area + 6, saved)
     _set_status(process, process.peek(area, 24) & ~ICODE | code)
-    return process.peek(area + 3, 24)
+    handler = process.peek(area + 3, 24)
+    push_frame(process, handler, resume, process[B], is_handler=True)
+    return handler
 
 
 def load_status(process: Run, address: int) -> int:
@@ -87,6 +90,7 @@ def load_status(process: Run, address: int) -> int:
     for index, register in enumerate(_SAVED, 2):
         process[register] = int.from_bytes(data[3 * index :][: register.width // 8])
     process[F_TAIL] = 0
+    leave_handler(process)
     _set_status(process, int.from_bytes(data[:3]))
     return int.from_bytes(data[3:6])
 
