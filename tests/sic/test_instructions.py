@@ -6,6 +6,7 @@ from fractions import Fraction
 import pytest
 from support import sic
 
+from stepdown import machines
 from stepdown.machines.sic import floats
 
 ENGINES = ["python", "native"]
@@ -80,6 +81,14 @@ def test_tools_see_and_set_the_status_word():
     assert condition.names[condition.read(process.registers)] == "<"
     condition.write(process.registers, 2)
     assert status.read(process.registers) == 0x820000
+
+
+@pytest.mark.parametrize(
+    ("trait", "bits"), [("book-floats", 0x401C00000000), ("ieee-floats", 0x3FF800000000)]
+)
+def test_tools_see_and_set_floats(trait, bits):
+    machine, traits = machines.get("sicxe"), frozenset([trait])
+    assert (machine.float_bits(1.5, 48, traits), machine.float_value(bits, 48, traits)) == (bits, 1.5)
 
 
 FAULTS = [

@@ -9,9 +9,10 @@ from stepdown.isa.architecture import Architecture, View
 from stepdown.linker.link import Layout
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Option, Settings
-from stepdown.machines.sic import convention, options, registers, relocations
+from stepdown.machines.sic import convention, floats, options, registers, relocations
 from stepdown.machines.sic.instructions import SIC, XE
 from stepdown.machines.sic.layout import layout
+from stepdown.machines.sic.traits import BOOK_FLOATS
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, RelocationType
 from stepdown.objects.space import AddressSpace
@@ -108,6 +109,12 @@ class SicXe(Sic):
     architecture = Sic.architecture._replace(name=name, registers=registers.XE_REGISTERS, instructions=XE)
     dialects = ("book", "sictools")
     options = options.XE_OPTIONS
+
+    def float_value(self, bits: int, width: int, traits: frozenset[str]) -> float:
+        return floats.decode(bits, book=BOOK_FLOATS in traits)
+
+    def float_bits(self, value: float, width: int, traits: frozenset[str]) -> int:
+        return floats.encode(value, book=BOOK_FLOATS in traits) or 0
 
     def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
         self.services[number] = action
