@@ -12,10 +12,11 @@ from stepdown.cli import report
 from stepdown.cli.console import console, drive
 from stepdown.cli.options import project_settings
 from stepdown.cli.outputs import write_outputs
+from stepdown.engine.process import Process
+from stepdown.engine.system import System
 from stepdown.machines.mips.instructions import ARCHITECTURE
 from stepdown.machines.mips.registers import FLOATS, GENERAL, RA
 from stepdown.machines.mips.system import dumps
-from stepdown.machines.mips.system.state import MipsProcess
 from stepdown.machines.settings import OptionValue
 from stepdown.source.diagnostics import Diagnostic
 
@@ -163,9 +164,9 @@ def main(arguments: list[str]) -> int:
     return status
 
 
-def _simulate(request: Request, process: MipsProcess) -> int:
+def _simulate(request: Request, process: Process[System]) -> int:
     process[RA] = 0
-    if "sm" in request.flags and (start := process.system.image.find("main")):
+    if "sm" in request.flags and (start := process.images[0].find("main")):
         process.go_to(start.address)
     result = drive(process, request.max_steps)
     status, reason = result.status, result.stop.reason
@@ -176,7 +177,8 @@ def _simulate(request: Request, process: MipsProcess) -> int:
         failed = request.give_up([result.stop.diagnostic], "se")
         status = status if reason == "interrupted" else failed
     if "ic" in request.flags:
-        request.say(f"\n{result.steps + (reason == 'fault')}")
+        is_past_end = reason == "exited" and process.instruction_at(process.pc) is None
+        request.say(f"\n{result.steps + (reason == 'fault' or is_past_end)}")  # MARS counts fetches
     request.say("")
     is_named = "b" not in request.flags
     for name in request.registers:

@@ -39,6 +39,7 @@ COPROCESSOR_0 = {8: BAD_ADDRESS, 11: COMPARE, 12: STATUS, 13: CAUSE, 14: EPC}
 
 THREAD_POINTER = _new("userlocal", "hidden")
 LINK_BROKEN = _new("link-broken", "hidden", width=1)  # a handler has run since the last `ll`
+SC_IS_SW = _new("sc-is-sw", "hidden", width=1)  # SPIM's `sc` leaves its register alone
 READS_BYTES = _new("reads-bytes", "hidden", width=1)  # read_char just takes the next byte of input
 
 REGISTERS = tuple(_all)

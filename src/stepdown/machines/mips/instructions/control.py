@@ -118,14 +118,19 @@ def _add_branches() -> None:
         _add_branch(f"bc1{truth[0]} {{cc}}, {{label}}", f"010001 01000 cc:3 L{wanted}", meaning, summary)
 
 
-def _stop(kind: str, _: object, code: int) -> NoReturn:
+def check_failure(kind: str, code: int) -> Fault:
+    """What a `break` or a trap with this code means."""
     if code == BREAK_DIVIDE:
-        raise Fault(kind, "division by zero", "test the divisor before dividing")
+        return Fault(kind, "division by zero", "test the divisor before dividing")
     if code == BREAK_OVERFLOW:
-        raise Fault(kind, "arithmetic overflow: the result does not fit in 32 bits")
+        return Fault(kind, "arithmetic overflow: the result does not fit in 32 bits")
     if kind == "trap":
-        raise Fault(kind, "the trap's condition holds")
-    raise Fault(kind, "the program reached a `break` instruction" + f" with code {code}" * bool(code))
+        return Fault(kind, "the trap's condition holds")
+    return Fault(kind, "the program reached a `break` instruction" + f" with code {code}" * bool(code))
+
+
+def _stop(kind: str, _: object, code: int) -> NoReturn:
+    raise check_failure(kind, code)
 
 
 _break, _trap = partial(_stop, "break"), partial(_stop, "trap")
@@ -172,8 +177,8 @@ def break_(cpu: Cpu, code: int = 0, subcode: int = 0) -> None:
     cpu.escape(_break, code or subcode)
 
 
-def call_system(process: MipsProcess) -> int | None:
-    return process.system.call(process)
+def call_system(process: MipsProcess) -> None:
+    process.system.call(process)
 
 
 @trap("syscall", "000000 -------------------- 001100")

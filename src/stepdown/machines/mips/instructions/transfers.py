@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stepdown.isa.cpu import Cpu
-from stepdown.isa.values import Register, Value, constant
+from stepdown.isa.values import Register, Value, constant, select
 from stepdown.machines.mips.instructions.table import INSTRUCTIONS
-from stepdown.machines.mips.registers import GENERAL, LINK_BROKEN
+from stepdown.machines.mips.registers import GENERAL, LINK_BROKEN, SC_IS_SW
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
@@ -118,4 +118,4 @@ def sc(cpu: Cpu, rt: Register, base: Register, offset: Value) -> None:
     """Store `rt` and set it to 1. If a handler has run since `ll`, store nothing and set it to 0."""
     cpu.escape(_fail_to_store, rt.slot, when=cpu[LINK_BROKEN])
     sw(cpu, rt, base, offset)
-    cpu[rt] = 1
+    cpu[rt] = select(cpu[SC_IS_SW], cpu[rt], 1)

@@ -8,6 +8,7 @@ from stepdown.engine.describe import place_of, placement_of
 from stepdown.engine.stops import Fault
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register
+from stepdown.machines.mips.instructions.control import BREAK_DIVIDE, BREAK_OVERFLOW, check_failure
 from stepdown.machines.mips.layout import SELF_MODIFYING, STACK_SIZE
 from stepdown.machines.mips.loading import STACK_GUARD
 from stepdown.machines.mips.registers import A0, A1, AT, GENERAL, RA, SP, V0
@@ -21,9 +22,11 @@ LOOK_BACK = 12  # instructions
 
 
 def explained(process: MipsProcess, fault: Fault) -> Fault:
+    if fault.code == "break":
+        return _failed_check(process) or fault
     if fault.access is None or fault.help:
         return fault
-    region = process.memory.region_at(fault.address)
+    region, placed = process.memory.region_at(fault.address), process.system.image.section_at(fault.address)
     if fault.access == "fetch":
         fault.help = _about_jump(process)
     elif region and region.name == STACK_GUARD and process[SP] < region.end + NEAR_NULL:
@@ -33,11 +36,20 @@ def explained(process: MipsProcess, fault: Fault) -> Fault:
             "variables belong after `.data`; "
             f"a program that means to change its own code needs `--set {SELF_MODIFYING.name}=true`"
         )
-    elif fault.code == "protected" and region and region.name.startswith(".rodata"):
+    elif fault.code == "protected" and placed and placed.section.kind == "constants":
         fault.help = "constants and string literals cannot be changed; copy it into an array first"
     elif decoded := process.instruction_at(process.pc):
         fault.help = _about_pointer(process, fault, decoded)
     return fault
+
+
+def _failed_check(process: MipsProcess) -> Fault | None:
+    """Some pseudo-instructions test their operands, and run a bare `break` if they are wrong."""
+    span = place_of(process, process.pc)
+    written = span.text.lower() if span else ""
+    if written.startswith(("div", "rem")):
+        return check_failure("break", BREAK_DIVIDE)
+    return check_failure("break", BREAK_OVERFLOW) if written.startswith("mulo") else None
 
 
 def _stack_overflow(process: MipsProcess, fault: Fault) -> Fault:
@@ -52,7 +64,7 @@ def _stack_overflow(process: MipsProcess, fault: Fault) -> Fault:
         help = f"`{callee.symbol.name}` keeps being called again: does its recursion ever reach a base case?"
     else:
         help = "look for recursion that never ends, or a loop that pushes more than it pops"
-    message = f"stack overflow: the stack has outgrown its {size / (1 << 20):g} MiB"
+    message = f"stack overflow: the stack has outgrown its {size:,} bytes"
     return Fault("stack-overflow", message, help, access=fault.access, address=fault.address)
 
 

@@ -10,7 +10,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from stepdown.machines.mips.registers import CAUSE, COMPARE, COPROCESSOR_0, EPC, GENERAL, LINK_BROKEN, STATUS
+from stepdown.engine import calls
+from stepdown.machines.mips.registers import (
+    CAUSE,
+    COMPARE,
+    COPROCESSOR_0,
+    EPC,
+    GENERAL,
+    LINK_BROKEN,
+    SP,
+    STATUS,
+)
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
@@ -22,13 +32,14 @@ INTERRUPTS_ENABLED, IN_HANDLER = 1, 2  # in Status
 SOFTWARE, TIMER, IN_DELAY_SLOT = 0x0300, 0x8000, 1 << 31  # in Cause
 
 
-def enter_handler(process: MipsProcess, code: int) -> None:
+def enter_handler(process: MipsProcess, handler: int, code: int) -> None:
     """Record an exception at the current instruction."""
     in_slot = process.pending is not None
     process[EPC] = process.pc - 4 * in_slot
     process[CAUSE] = process.system.requests | code << 2 | IN_DELAY_SLOT * in_slot
     process[STATUS] |= IN_HANDLER
     process[LINK_BROKEN] = 1
+    calls.push_frame(process, handler, process[EPC], process[SP], is_handler=True)
 
 
 def leave_handler(process: MipsProcess) -> int:
@@ -37,6 +48,7 @@ def leave_handler(process: MipsProcess) -> int:
 
 
 def restore_status(process: MipsProcess) -> None:
+    calls.leave_handler(process)
     set_status(process, process[STATUS] & ~IN_HANDLER)
 
 
@@ -64,7 +76,7 @@ def take_interrupt(process: MipsProcess) -> None:
         and system.handler is not None
         and status & (INTERRUPTS_ENABLED | IN_HANDLER) == INTERRUPTS_ENABLED
     ):
-        enter_handler(process, 0)
+        enter_handler(process, system.handler, 0)
         system.requests &= ~due
         process.go_to(system.handler)
 

@@ -47,7 +47,7 @@ def handle(process: MipsProcess, fault: Fault) -> int:
     if code is not None and system.handler is not None and not is_in_kernel:
         if fault.access:
             process[BAD_ADDRESS] = fault.address
-        enter_handler(process, code)
+        enter_handler(process, system.handler, code)
         return system.handler
 
     from stepdown.machines.mips.system.advice import explained

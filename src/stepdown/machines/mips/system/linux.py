@@ -239,6 +239,7 @@ _CALLS: dict[int, tuple[str, int, Callable[..., int]]] = {
     4019: ("lseek", 3, _seek),
     4020: ("getpid", 0, _identify),
     4037: ("kill", 2, _kill),
+    4041: ("dup", 0, _decline),
     4045: ("brk", 1, _brk),
     4054: ("ioctl", 3, _ioctl),
     4076: ("getrlimit", 0, _decline),

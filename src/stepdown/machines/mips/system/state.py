@@ -13,7 +13,7 @@ from stepdown.engine.process import Process
 from stepdown.engine.stops import Fault
 from stepdown.engine.system import Picture, System
 from stepdown.machines.mips.layout import memory_map
-from stepdown.machines.mips.registers import READS_BYTES, STATUS, V0
+from stepdown.machines.mips.registers import READS_BYTES, SC_IS_SW, STATUS, V0
 from stepdown.machines.mips.system import exceptions, services
 from stepdown.machines.mips.system.manners import DEFAULT, MANNERS
 from stepdown.machines.settings import Settings
@@ -66,6 +66,7 @@ class MipsSystem(System):
 
     def start(self, process: MipsProcess) -> None:
         process[STATUS] = self.manners.initial_status
+        process[SC_IS_SW] = self.settings.dialect == "spim"
         process[READS_BYTES] = not (self.manners.reads_whole_lines or process.host.is_interactive)
 
     def call(self, process: MipsProcess) -> None:
