@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from stepdown.isa.effects import SIDE_INDEX_BITS, Effects, register_value, side_word
 from stepdown.isa.table import Decoded
-from stepdown.isa.values import Register, concat, constant, select
+from stepdown.isa.values import Register, Value, concat, constant, select
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
@@ -47,7 +47,7 @@ def track_calls(program: Program, stack_pointer: Register | None) -> Program:
         jump = effects.jump
         if jump is None or (jump.kind != "call" and jump.target.known is not None):
             return effects
-        top = select(depth.ltu(MAX_DEPTH), depth, MAX_DEPTH) << 1
+        top = _top(depth)
         target = jump.target.zext(32)
         if jump.kind == "call":
             back = decoded.address + decoded.size * (1 if jump.delay == "none" else 2)
@@ -68,6 +68,15 @@ def track_calls(program: Program, stack_pointer: Register | None) -> Program:
 def depth_register(program: Program) -> Register | None:
     """It counts the calls that have not returned. A rewrite can test it, to step over or out natively."""
     return next((each for each in program.code.extra_registers if each.name == DEPTH), None)
+
+
+def innermost_stack_pointer(register: Register) -> Value:
+    """For rewrites: the innermost frame's `stack_pointer`, given the depth register."""
+    return side_word(_top(register_value(register)) + 1).bits(63, 32)
+
+
+def _top(depth: Value) -> Value:
+    return select(depth.ltu(MAX_DEPTH), depth, MAX_DEPTH) << 1
 
 
 def call_depth(process: Process[Any]) -> int:

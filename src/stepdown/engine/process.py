@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from itertools import islice
+from time import perf_counter
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
 
 from stepdown.engine.blocks import Block, run_blocks
@@ -176,11 +177,14 @@ class Process(Generic[S]):
 
     # Running
 
-    def run(self, steps: int | None = None) -> Stop:
-        """Run until the guest stops, or for exactly `steps` instructions. A fault leaves `pc` on it."""
-        return self._until_stop(
-            self._run_to, NEVER if steps is None else min(NEVER, self.steps + steps)
-        ) or Stop("budget")
+    def run(self, steps: int | None = None, seconds: float | None = None) -> Stop:
+        """Run until the guest stops, or for exactly `steps` instructions, or for about `seconds`.
+
+        A fault leaves `pc` on the instruction that met it.
+        """
+        end = NEVER if steps is None else min(NEVER, self.steps + steps)
+        deadline = None if seconds is None else perf_counter() + seconds
+        return self._until_stop(lambda: self._run_to(end, deadline)) or Stop("budget")
 
     def settle(self) -> Stop | None:
         """Take any interrupt that is due before the next instruction, and go no further."""
@@ -195,12 +199,12 @@ class Process(Generic[S]):
         if self.pauses_for_system:
             raise Pause
 
-    def _until_stop(self, work: Callable[..., None], *arguments: int) -> Stop | None:
+    def _until_stop(self, work: Callable[[], None]) -> Stop | None:
         if self.exit:
             return self.exit
         try:
             self._adopt_code()
-            work(*arguments)
+            work()
             return None
         except Exit as exit:
             self.exit = Stop("exited", exit.status, exit.message)
@@ -214,13 +218,15 @@ class Process(Generic[S]):
             self._adopted = len(self.code.traced)
             self.host.flush()
 
-    def _run_to(self, end: int) -> None:
+    def _run_to(self, end: int, deadline: float | None) -> None:
         while self.steps < end:
             if self._is_interrupted:
                 raise Pause("interrupted")
             if self.steps >= self._attend_at or self.memory.overwritten_code:
                 self._between_instructions()
             self._advance(min(end, max(self._attend_at, self.steps + 1)))
+            if deadline and perf_counter() > deadline:
+                return
 
     def _between_instructions(self) -> None:
         if self.steps >= self._attend_at and self.pending is None:
