@@ -155,7 +155,7 @@ REALS = (
     math.inf,
     -math.inf,
 )
-UNTESTABLE = {"j", "jal", "wait", "cache", "synci", "syscall", "break", "sdbbp"}  # or tested by the harness
+LEFT_OUT = {"j", "jal", "wait", "cache", "synci"}  # their targets are absolute, or they need a kernel
 
 
 def integer(chance, row):
@@ -208,7 +208,7 @@ def case(row, chance):
 def test_each_instruction_leaves_the_state_that_qemu_does(tmp_path, order, qemu):
     chance = random.Random(order)
     rows = [
-        row for row in INSTRUCTIONS if row.group not in ("system", "trap") and row.mnemonic not in UNTESTABLE
+        row for row in INSTRUCTIONS if row.group not in ("system", "trap") and row.mnemonic not in LEFT_OUT
     ]
     words, cases, inputs = zip(
         *(case(row, chance) for row in rows for _ in range(CASES_PER_ROW)), strict=True
@@ -220,9 +220,6 @@ def test_each_instruction_leaves_the_state_that_qemu_does(tmp_path, order, qemu)
     theirs = subprocess.run([qemu, tmp_path / "all"], capture_output=True, check=True, timeout=60).stdout
     ours = run(tmp_path / "all", engine="python").stdout
     assert len(ours) == len(theirs) == STATE_BYTES * len(cases)
-    differences = [
-        f"{decode(word)}: {ours[start : start + STATE_BYTES].hex()} {theirs[start : start + STATE_BYTES].hex()}"
-        for word, start in zip(words, range(0, len(ours), STATE_BYTES), strict=True)
-        if ours[start : start + STATE_BYTES] != theirs[start : start + STATE_BYTES]
-    ]
-    assert differences == []
+    for word, start in zip(words, range(0, len(ours), STATE_BYTES), strict=True):
+        state = slice(start, start + STATE_BYTES)
+        assert ours[state].hex(" ", 4) == theirs[state].hex(" ", 4), str(decode(word))

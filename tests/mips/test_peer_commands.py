@@ -4,7 +4,8 @@ import pytest
 from support.running import cli
 
 FILES = {
-    "seven.s": ".data\nx: .word 1, 2, 0x41424344\n.text\nmain: li $t0, 5\nlw $t1, x\nli $v0, 1\nli $a0, 7\nsyscall\n",
+    "seven.s": ".data\nx: .word 1, 2, 0x41424344\n.text\n"
+    "main: li $t0, 5\nlw $t1, x\nli $v0, 1\nli $a0, 7\nsyscall\n",
     "fault.s": "main: lw $t0, 1($zero)\nli $v0, 17\nli $a0, 3\nsyscall\n",
     "wrong.s": "main: foo $t0\n",
     "spin.s": "nop\nmain: j main\n",

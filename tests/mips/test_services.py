@@ -1,6 +1,7 @@
 """System calls. Expected values were recorded on SPIM 8.0 and MARS, or follow from C's and Java's rules."""
 
 import math
+import random
 import shutil
 import subprocess
 
@@ -10,6 +11,8 @@ from support.running import build, output, run
 import stepdown
 from stepdown.engine.stops import Pause
 from stepdown.isa.operations import float_bits
+from stepdown.machines.mips.registers import GENERAL, V0
+from stepdown.machines.mips.system import linux
 from stepdown.machines.mips.system.float_text import as_c, as_java
 
 DATA = '.data\ntext: .asciiz "text"\nbuffer: .space 64\n.text\nmain:\n'
@@ -225,3 +228,34 @@ def test_a_static_glibc_program_runs(tmp_path):
         134,
         [],
     )
+
+
+@pytest.mark.parametrize("dialect", [None, "spim", "mars"])
+def test_no_arguments_to_any_service_or_device_reach_the_host(dialect):
+    """Each run ends in one of the ways that a guest's can, and says why if it did not exit."""
+    chance = random.Random(str(dialect))
+    words = (
+        0,
+        1,
+        3,
+        9,
+        0x802,
+        0x400000,
+        0x10010000,
+        0x7FFFFFFC,
+        0x80000000,
+        0xFFFF0000,
+        0xFFFFFFFC,
+        0xFFFFFFFF,
+    )
+    calls = build(DATA + "syscall\n", "mips", dialect=dialect).program
+    devices = build(DATA + "sw $a0, ($v0)\nlb $a1, 3($v0)\nsh $a2, 2($v0)\nlw $a1, ($v0)\n", "mips").program
+    trials = [(calls, number) for number in (*range(61), *linux.SERVICES, 4999)]
+    trials += [(devices, address) for address in range(0xFFFF0000, 0xFFFF0020, 4)]
+    for program, number in 3 * trials:
+        process = program.start(stepdown.Host(b"\xff1e999\n"), memory_limit=1 << 20)
+        process[V0] = number
+        for register in GENERAL[4:8]:
+            process[register] = chance.choice(words)
+        stop = process.run(100)
+        assert stop.reason == "exited" or stop.diagnostic.span, (number, stop)
