@@ -12,7 +12,8 @@ CALL_F = f"main: jal f\n{PRINT}{EXIT}"
 
 def routine(name, body):
     """Position-independent, so it finds $gp from its own address."""
-    return f".abicalls\n.text\n.globl {name}\n.set noreorder\n{name}: .cpload $t9\n.set reorder\n{body}\njr $ra\n"
+    opening = f".abicalls\n.text\n.globl {name}\n.set noreorder\n{name}: .cpload $t9\n.set reorder\n"
+    return f"{opening}{body}\njr $ra\n"
 
 
 def tail_call(name):

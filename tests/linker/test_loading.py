@@ -48,6 +48,12 @@ def test_memory_maps(memory, text, data, gp, sp):
     assert (process[register("gp")], process[register("sp")], process.peek(sp, 32)) == (gp, sp, 7)
 
 
+def test_an_executable_remembers_its_memory_map(shop):
+    shop.write(a_s="move $a0, $sp\nli $v0, 34\nsyscall")
+    assert shop.do("ld a.s --set memory=compact-text", "run a.out") == "0x00003ffc"
+    assert "linked with memory=compact-text" in shop.refusal("run a.out --set memory=default")
+
+
 def test_floating_sections_go_around_fixed_ones():
     image = build([".data\nx: .space 16\n.text\nnop", ".data 0x10010008\ny: .word 1"], "mips").image
     assert (image.find("x").address, image.find("y").address) == (0x1001000C, 0x10010008)

@@ -50,6 +50,7 @@ def freeze(image: Image) -> list[ObjectFile]:
         modules.append(module)
     for section, relocations in image.relocations.items():
         sections[section].relocations = [retargeted(each) for each in relocations]
+    modules[0].options = image.options
     if image.dynamic:
         lazy = (
             Lazy(sections[each.section], retargeted(each.slot), each.number) for each in image.dynamic.lazy

@@ -69,11 +69,6 @@ def describe_patch(patch: Patch, image: Image, architecture: Architecture) -> st
     values = {"S": show(patch.target), "A": f"{relocation.addend:#x}", "P": show(patch.place)}
     words = formula.replace("(", " ").replace(")", " ").split()
     given = ", ".join(f"{letter} = {value}" for letter, value in values.items() if letter in words)
-    before, after = (word_text(each, image) for each in (patch.before, patch.after))
+    before, after = map(image.word_text, (patch.before, patch.after))
     calculation = ", ".join(filter(None, (formula, given)))
     return f"{relocation.type.name} {target_text(relocation)}: {calculation}: {before} -> {after}"
-
-
-def word_text(data: bytes, image: Image) -> str:
-    """As one number, whatever the byte order."""
-    return f"{int.from_bytes(data, image.byte_order):0{2 * len(data)}x}"

@@ -183,7 +183,7 @@ class _Loader:
         self._copy(image)
         loaded = Loaded(image, start, start + size, is_global=False)
         self.target.libraries = self.target.libraries._replace(loaded=(*self.loaded, loaded))
-        detail = f"{file.name}, with {len(image.patches):,} places relocated"
+        detail = f"{file.name} (places relocated: {len(image.patches):,})"
         self.target.tell(LoadStep("load a library", detail, loaded.start, loaded.end))
         return loaded
 
@@ -241,7 +241,7 @@ class _Loader:
             self.target.poke(place, after)
             bindings.append(Binding(name, user.name, provider, place, address, before, after, is_lazy))
             found = f"{self.architecture.hex(address)} in {provider}" if provider else "0, as it is weak"
-            detail = f"{user.name}'s {name} = {found}: {before.hex()} -> {after.hex()}"
+            detail = f"{user.name}'s {name} = {found}: {user.word_text(before)} -> {user.word_text(after)}"
             self.target.tell(LoadStep("bind", detail, place, place + slot.type.size))
         libraries = self.target.libraries
         self.target.libraries = libraries._replace(bindings=(*libraries.bindings, *bindings))

@@ -10,6 +10,7 @@ from stepdown.objects.space import AddressSpace, LoadStep, Region
 from stepdown.source.diagnostics import BuildError, error
 
 MAX_FILLED_GAP = 64
+MAX_PADDING = 16
 _PARTS = {"r": "the constants", "rw": "the data", "rx": "the code", "rwx": "the code"}
 
 
@@ -64,35 +65,39 @@ def contents_of(image: Image, unit: int = 1) -> list[tuple[int, bytes]]:
     return [(address, bytes(data)) for address, data in runs]
 
 
-def section_regions(image: Image, page: int, code: str = "rx", under: Sequence[Region] = ()) -> list[Region]:
+def section_regions(
+    image: Image, page: int, code: str = "rx", under: Sequence[Region] = (), paged_below: int = 1 << 32
+) -> list[Region]:
     """The permissions that a paged machine gives an image. Code gets `code`, if it asks for less.
 
-    Each run of sections gets whole pages, if they are not already as it needs them. Only the
-    instructions themselves may be run, so that running off their end is noticed.
+    Below `paged_below` each run of sections gets whole pages, unless ordinary memory lies `under` it
+    already. Only the instructions themselves may be run, so that running off their end is noticed.
     """
+    ordinary = [each for each in under if each.permissions == "rw"]
+    pages, exact = [], []
+    for run in _runs(image, code):
+        is_covered = any(each.start <= run.start and run.end <= each.end for each in ordinary)
+        is_paged = not is_covered and run.start < paged_below
+        if is_paged:
+            permissions = run.permissions.replace("x", "")
+            pages.append(Region(run.name, run.start & -page, run.end + -run.end % page, permissions))
+        if "x" in run.permissions or not (is_paged or (is_covered and run.permissions == "rw")):
+            exact.append(run)
+    return sorted(pages, key=lambda region: len(region.permissions)) + exact
+
+
+def _runs(image: Image, code: str) -> list[Region]:
+    """Neighbouring sections that are alike, joined over the padding between them."""
     runs: list[Region] = []
-    for placed in image.sections:
+    for placed in (each for each in image.sections if each.section.size):
         section = placed.section
         permissions = (
             max(code, section.permissions, key=len) if section.kind == "code" else section.permissions
         )
-        if section.size:
+        is_next = bool(runs) and placed.address - runs[-1].end < max(section.align, MAX_PADDING)
+        if is_next and (runs[-1].permissions, runs[-1].traits) == (permissions, section.traits):
+            runs[-1] = runs[-1]._replace(end=placed.end)
+        else:
             name = f"{_PARTS[permissions]} of {image.name}"
-            region = Region(name, placed.address, placed.end, permissions, traits=section.traits)
-            is_next = bool(runs) and placed.address - runs[-1].end < max(section.align, 16)
-            if is_next and (runs[-1].permissions, runs[-1].traits) == (permissions, section.traits):
-                runs[-1] = runs[-1]._replace(end=placed.end)
-            else:
-                runs.append(region)
-    ordinary = [each for each in under if each.permissions == "rw"]
-    pages, exact = [], []
-    for run in runs:
-        is_covered = any(each.start <= run.start and run.end <= each.end for each in ordinary)
-        if is_covered and run.permissions == "rw":
-            continue
-        if not is_covered:
-            permissions = run.permissions.replace("x", "")
-            pages.append(Region(run.name, run.start & -page, run.end + -run.end % page, permissions))
-        if is_covered or "x" in run.permissions:
-            exact.append(run)
-    return sorted(pages, key=lambda region: len(region.permissions)) + exact
+            runs.append(Region(name, placed.address, placed.end, permissions, traits=section.traits))
+    return runs

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from stepdown.engine.system import System
 from stepdown.isa.architecture import Architecture, Convention
+from stepdown.isa.operations import as_float, float_bits
 from stepdown.linker.link import Layout
 from stepdown.machines.settings import Option, Settings
 from stepdown.objects.image import Image
@@ -35,6 +36,7 @@ class Machine(ABC):
     dialects: tuple[str, ...] = ()
     options: tuple[Option, ...] = ()
     attached: tuple[tuple[Region, Callable[[], System]], ...] = ()  # memory-mapped devices from plug-ins
+    link_options: tuple[Option, ...] = ()  # those that a linked program remembers
     object_suffix = ".obj"
     embeds_annotations = False  # its writers keep lines, dialect and the like inside their files
 
@@ -88,6 +90,13 @@ class Machine(ABC):
     def compiler_target(self, settings: Settings) -> Target:
         """A fresh code generator, for one C file."""
         raise BuildError(error("no-compiler", f"C cannot be compiled for {self.title}"))
+
+    def float_value(self, bits: int, width: int, traits: frozenset[str]) -> float:
+        """What a floating-point register or variable of this width holds."""
+        return as_float(bits, width)
+
+    def float_bits(self, value: float, width: int, traits: frozenset[str]) -> int:
+        return float_bits(value, width)
 
     def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
         """Let a plug-in answer the system call, trap or supervisor call with this number."""

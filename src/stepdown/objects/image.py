@@ -70,6 +70,7 @@ class Image:
         self.traits = frozenset[str]().union(*(module.traits for module in modules))
         self.entry = 0
         self.kind: FileKind = "executable"
+        self.options: dict[str, str] = {}  # those of the machine's that it must also run with
         self.is_movable = False  # every relocation is left to the loader as well
         self.dynamic: Dynamic | None = None
         self.patches: list[Patch] = []
@@ -90,6 +91,10 @@ class Image:
     def address_of(self, symbol: Symbol) -> int:
         """For a symbol that one of the modules defines."""
         return symbol.value + (self.section_addresses[symbol.section] if symbol.section else 0)
+
+    def word_text(self, data: bytes) -> str:
+        """Bytes as one hexadecimal number, whatever the byte order."""
+        return (data if self.byte_order == "big" else data[::-1]).hex()
 
     def symbols(self) -> Iterator[Located]:
         for module in self.modules:

@@ -163,6 +163,7 @@ class ObjectFile:
         self.kind: FileKind = "relocatable"
         self.is_member = False  # the linker took it from a library, or made it
         self.dynamic: Dynamic | None = None
+        self.options: dict[str, str] = {}  # the machine's options that it was linked for
         self.traits: frozenset[str] = frozenset()
         self.sections: list[Section] = []
         self.symbols: dict[str, Symbol] = {}

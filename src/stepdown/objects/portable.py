@@ -203,6 +203,7 @@ class _Writer:
             self._symbol(module.entry),
             self._dynamic(module.dynamic) if module.dynamic else None,
             module.debug,
+            tuple(module.options.items()),
         )
 
 
@@ -283,6 +284,7 @@ class _Reader:
         module.source = self.sources[record.source - 1] if record.source else None
         pairs = zip(record.keys, record.symbols, strict=True)
         module.symbols = {key: symbol for key, number in pairs if (symbol := self.symbols[number])}
+        module.options = dict(record.options)
         module.dynamic = self._dynamic(record.dynamic) if record.dynamic else None
         if record.dialect_evidence and (span := self.spans[record.dialect_evidence[0]]):
             module.dialect_evidence = Label(span, record.dialect_evidence[1])

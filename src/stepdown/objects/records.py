@@ -62,6 +62,7 @@ class ModuleRecord(NamedTuple):
     entry: int
     dynamic: DynamicRecord | None
     debug: DebugInfo | None
+    options: tuple[tuple[str, str], ...]
 
 
 class FileRecord(NamedTuple):

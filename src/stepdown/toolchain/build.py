@@ -114,7 +114,7 @@ def link_files(
 def build(files: Sequence[Given], settings: Settings = DEFAULTS, include: Includer | None = None) -> Build:
     """Make a runnable program of any mix of files. Raises `BuildError`."""
     linked, search = _link(files, settings, include)
-    machine, image = linked.machine, linked.image
+    machine, settings, image = linked.machine, linked.settings, linked.image
     space = machine.load(image, settings)
     space.regions += [region for region, _ in machine.attached]
     space.find_library, space.library_folders = search.find_shared, search.folders
@@ -165,11 +165,14 @@ def _link(
     is_usual_order = modules[0].byte_order == machine.architecture.byte_order
     if is_compiled or (is_usual_order and _may_use_c(modules, settings)):
         libraries.append(_CLibrary(machine, settings, None if libraries or shared else modules))
-    _check_load_address(modules, settings)
+    settings = _with_linked_options(modules, machine, settings)
     wanted = ["__start"] if is_compiled and not shared else []
     layout = machine.layout(settings)
-    layout = layout if settings.load_address is None else layout._replace(movable=False)
+    if settings.load_address is not None:
+        _check_load_address(modules, machine, settings.load_address)
+        layout = layout._replace(movable=False)
     image = link(modules, machine.architecture, layout, libraries, shared, wanted)
+    image.options = {each.name: each.text(settings) for each in machine.link_options}
     return Linked(machine, settings, inputs, names, modules, image), search
 
 
@@ -195,15 +198,23 @@ class _CLibrary:
         return self._library.member(symbol)
 
 
-def _check_load_address(modules: list[ObjectFile], settings: Settings) -> None:
-    sections = [section for module in modules for section in module.sections if section.size]
-    fixed = [section.address for section in sections if section.address is not None]
-    if settings.load_address is not None and fixed and len(fixed) == len(sections):
-        if settings.load_address == min(fixed):
-            return
-        message = f"{modules[0].name} is an absolute program, which works only at address {min(fixed):X}"
-        help = "leave out --load-address, or build it from source that names no address"
-        placements = sections[0].placements
-        raise BuildError(
-            error("not-relocatable", message, placements[0].span if placements else None, help=help)
-        )
+def _with_linked_options(modules: list[ObjectFile], machine: Machine, settings: Settings) -> Settings:
+    """A program that was linked for one memory map, say, runs with that one."""
+    options = dict(settings.options)
+    for module in modules:
+        for option in machine.link_options:
+            value = module.options.get(option.name)
+            if value in option.choices and value and options.setdefault(option.name, value) != value:
+                message = f"{module.name} was linked with {option.name}={value}, and cannot run with another"
+                raise BuildError(error("linked-otherwise", message))
+    return settings._replace(options=options)
+
+
+def _check_load_address(modules: list[ObjectFile], machine: Machine, address: int) -> None:
+    fixed = [section.address for module in modules for section in module.sections if section.size]
+    lowest = min((each for each in fixed if each is not None), default=address)
+    if None not in fixed and lowest != address:
+        where = machine.architecture.hex(lowest)
+        message = f"this is an absolute program, which works only at address {where}"
+        help = "leave out --load-address, or give it the program's relocatable sources or objects"
+        raise BuildError(error("not-relocatable", message, help=help))

@@ -226,6 +226,8 @@ class Tables:
                 stub = self._add_code(self.lazy_stubs, f"{symbol.name}@stub", words)
                 entries.append(Relocation(offset, WORD, stub))
                 resolution.lazy.append(Lazy(got, Relocation(offset, WORD, symbol), number))
+        if resolution.lazy:  # glibc finds a stub's file by the address after the stub, so that must be in it
+            self.lazy_stubs.size += 4
         got.data += bytes(got.size - len(got.data))
         if got.size > 4 * MAX_SLOTS:
             message = f"the GOT needs {got.size // 4:,} slots, but $gp reaches only {MAX_SLOTS:,}"

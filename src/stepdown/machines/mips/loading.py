@@ -65,7 +65,7 @@ def _read_header(space: AddressSpace) -> None:
     sizes = dict.fromkeys(("code", "constants", "data", "zeros"), 0)
     for placed in space.image.sections:
         sizes[placed.section.kind] += placed.section.size
-    detail = ", ".join(f"{size:,} bytes of {kind}" for kind, size in sizes.items() if size)
+    detail = ", ".join(f"{size:,} byte{'s' * (size > 1)} of {kind}" for kind, size in sizes.items() if size)
     space.steps.append(LoadStep("read the header", f"{space.image.byte_order}-endian; {detail or 'empty'}"))
 
 
@@ -79,14 +79,17 @@ def _create_address_space(space: AddressSpace, memory: MemoryMap, settings: Sett
     ends = [each.end for each in image.sections if each.section.size and each.end <= memory.heap_end]
     static_end = max((end for end in ends if not memory.text <= end <= memory.text_end), default=0)
     space.heap = max(memory.heap, align_up(static_end, 4 if memory.is_compact else PAGE)), memory.heap_end
-    code = "rwx" if SELF_MODIFYING.flag(settings) else "rx"
+    code = "rwx" if SELF_MODIFYING.flag(settings) or settings.dialect == "spim" else "rx"
     space.regions += _background(space, memory, settings)
-    space.regions += section_regions(image, 1 if memory.is_compact else PAGE, code, space.regions)
+    space.regions += section_regions(
+        image, PAGE, code, space.regions, 0 if memory.is_compact else memory.ktext
+    )
     space.regions.append(Region("the exit routine", EXIT_STUB, EXIT_STUB + 8, "rx"))
     space.regions.append(
         Region("the device registers", memory.devices, memory.devices + DEVICE_BYTES, "rw", is_device=True)
     )
-    for each in sorted(space.regions, key=lambda region: region.start):
+    named = {(each.name, each.start & -PAGE): each for each in space.regions}  # code, rather than its pages
+    for each in sorted(named.values(), key=lambda region: region.start):
         if each.start < each.end:
             detail = f"{each.permissions:3} {each.name}"
             space.steps.append(LoadStep("create the address space", detail, each.start, each.end))
@@ -102,7 +105,7 @@ def _background(space: AddressSpace, memory: MemoryMap, settings: Settings) -> I
         stack = memory.ktext - align_up(STACK_SIZE.number(settings), PAGE) - PAGE
         below_data = [each.end for each in space.image.sections if memory.text < each.end < data]
         if below_data and _is_linux_program(space.image):
-            yield Region("the gap below the data", min(below_data) & -PAGE, data, "r")
+            yield Region("the gap below the data", align_up(min(below_data), PAGE), data, "r")
         yield Region("the heap", heap, heap_end, "rw")
         yield Region("free memory", heap_end, stack - GUARD_BYTES, "rw")
         yield Region(STACK_GUARD, stack - GUARD_BYTES, stack, "r")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from stepdown.isa.architecture import Architecture
 from stepdown.linker.link import Layout
 from stepdown.machines.machine import Machine
-from stepdown.machines.mips.layout import layout
+from stepdown.machines.mips.layout import MEMORY, layout
 from stepdown.machines.mips.loading import load
 from stepdown.machines.mips.relocations import TYPES
 from stepdown.machines.settings import Settings
@@ -25,6 +25,7 @@ class ElfMachine(Machine):
     """The half of the MIPS machine that makes, links and loads its files."""
 
     architecture: Architecture
+    link_options = (MEMORY,)
     object_suffix = ".o"
     embeds_annotations = True
 

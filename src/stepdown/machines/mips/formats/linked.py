@@ -12,6 +12,7 @@ from stepdown.machines.mips.formats.writer import ElfWriter, Strings, header_for
 from stepdown.machines.mips.layout import PAGE, align_up, output_name
 from stepdown.objects.image import Image, Placed
 from stepdown.objects.model import Section, Symbol
+from stepdown.source.diagnostics import BuildError, error
 
 
 class _Output:
@@ -37,6 +38,9 @@ class _Output:
 
 
 def write_linked(image: Image, path: str) -> bytes:
+    for module in image.modules if image.dynamic else ():
+        if module.kind != "relocatable":
+            raise BuildError(error("already-linked", f"{module.name} is part of a linked program already"))
     outputs, homes = _merge(image)
     groups = _group(outputs)
     is_shared = image.kind == "shared"

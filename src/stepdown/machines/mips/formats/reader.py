@@ -34,8 +34,9 @@ def read_elf(name: str, data: bytes) -> list[ObjectFile]:
         if modules := read_annotations(name, file.contents(last), data[: last.offset], TYPES):
             return modules
     if elf.NEEDS_ANNOTATIONS in file.section_names:
-        why = "its code has no delay slots, and another tool has spoilt the annotations that say so"
-        raise file.unsupported(why, "assemble and link it with stepdown alone, or use `--dialect gnu`")
+        needs = file.string(file.contents(file.sections[file.section_names.index(elf.NEEDS_ANNOTATIONS)]), 0)
+        why = f"{needs}, and another tool has spoilt the annotations that say so"
+        raise file.unsupported(why, "assemble and link it with stepdown alone")
     module = ObjectFile(name, "mips", file.byte_order, "gnu")
     if file.header.type == elf.ET_REL:
         from stepdown.machines.mips.formats.relocatable import read_relocatable

@@ -50,6 +50,17 @@ def symbol_row(name: int, symbol: Symbol, value: int, index: int, binding: str =
     return elf.Sym(name, value & 0xFFFFFFFF, symbol.size, info, 0, index)
 
 
+def _beyond_elf(modules: Sequence[ObjectFile]) -> str:
+    """What ELF cannot say, and the program cannot do without."""
+    for module in modules:
+        for section in (each for each in module.sections if each.size):
+            if section.kind == "code" and DELAY_SLOTS not in section.traits:
+                return "its code has no delay slots"
+            if module.kind == "relocatable" and section.address is not None:
+                return "it has a section at a fixed address"
+    return ""
+
+
 class ElfWriter:
     def __init__(self, byte_order: ByteOrder, segments: int = 0) -> None:
         self.byte_order: ByteOrder = byte_order
@@ -93,9 +104,8 @@ class ElfWriter:
         segments: Sequence[Segment] = (),
     ) -> bytes:
         """The annotations come after all else, and hold the digest of all else. GNU ld leaves them out."""
-        sections = (section for module in modules for section in module.sections)
-        if any(each.kind == "code" and each.size and DELAY_SLOTS not in each.traits for each in sections):
-            self.add(elf.NEEDS_ANNOTATIONS, table_header(SHT.PROGBITS), b"no delay slots\0")
+        if needs := _beyond_elf(modules):
+            self.add(elf.NEEDS_ANNOTATIONS, table_header(SHT.PROGBITS), needs.encode() + b"\0")
         annotations_name = self._names.add(elf.ANNOTATIONS)
         self._names.add(".shstrtab")
         names_index = self.add(".shstrtab", table_header(SHT.STRTAB), self._names.data)
