@@ -165,6 +165,7 @@ top:    li      $8, 5; li $8, -5; li $8, 0xffff; li $8, 0x10000; li $8, 0x123456
         ld      $8, 8($sp); sd $8, 8($sp); ulw $8, 1($9); usw $8, 1($9)
 1:      b       1b; bal 1f; beqz $8, 1b; bne $8, 0, 1f
 1:      blt     $8, $9, 1b; bge $8, 7, 1b; bgtu $8, $9, 1b; blt $8, 0, 1b; ble $8, $0, top
+        bltl    $8, $9, 1b; teq $8, $9; add.s $f2, $f4; seb $8
         j       $31; jal $25
         .set    push
         .set    noreorder

@@ -31,6 +31,11 @@ def test_each_mistake_is_explained_on_its_line(path):
         assert due[each.span.line][2] in f"{each.message} {each.help}"
 
 
+def test_a_label_in_place_of_a_number_is_doubted_unless_the_file_may_be_mipsys():
+    assert codes_of("main: add $t0, $t0, main") == ["label-as-number"]
+    assert codes_of("N = 1\nmain: add $t0, $t0, main") == []
+
+
 def test_every_file_of_a_program_is_reported():
     assert [each.span.source.name for each in errors(["mov $t0, $t1", "jmp x"], "mips")] == [
         "test.s",

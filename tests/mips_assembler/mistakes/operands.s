@@ -35,7 +35,7 @@ main:
         beq     $t0, main               # error operand-count: a register, a register and a label
         beq     $t0, $t1, 8             # error bad-operand: takes a label
         b       main+2                  # error misaligned-target: multiple of 4
-        add     $t0, $t1                # nothing: SPIM's short form
+        add     $t0, $t1                # nothing: GNU's short form
         syscall now                     # error operand-count: a comment begins with `#`
         j       Main                    # error undefined-symbol: did you mean `main`
         l.d     $f1, ($sp)              # warning odd-double: should be even

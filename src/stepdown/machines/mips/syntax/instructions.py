@@ -151,6 +151,13 @@ class Instructions:
             unit.literals.remark(
                 "div-macro", message, span, "write `$0` as a first operand for the bare instruction"
             )
+        if (
+            operands
+            and operands[-1].is_address
+            and not operands[-1].part
+            and row.syntax.endswith(("imm", "any"))
+        ):
+            self._review_label_as_number(operands[-1])
         if self._uses_at:
             is_load = mnemonic[0] == "l"
             for position, operand in enumerate(operands):
@@ -161,6 +168,15 @@ class Instructions:
                 unit.report.add(
                     warning("at-in-use", "this changes $at, although `.set noat` is in force", span)
                 )
+
+    def _review_label_as_number(self, label: Operand) -> None:
+        """mipsy's users mean the address. To MARS it is an error, and they mostly meant what is there."""
+        if self.unit.strict:
+            self.unit.strict.require("", "a label in place of a number", label.span)
+        elif self.unit.dialect.name in (None, "mars"):
+            message = "this is the label's address, not the value stored there"
+            help = "load the value with `lw`, or the address with `la`"
+            self.unit.report.add(warning("label-as-number", message, label.span, help=help))
 
 
 def _is_respelling(row: Pseudo) -> bool:

@@ -25,6 +25,7 @@ from stepdown.source.text import Source, Span
 
 MAX_NESTING = 200
 MAX_EXPANDED_TOKENS = 2_000_000
+TOKENS_PER_FRAME = 20  # what a macro call costs, apart from its body
 
 _SIGN_TESTS: dict[str, Callable[[int, int], bool]] = {
     ".if": operator.ne,
@@ -90,7 +91,7 @@ class Preprocessor:
             message = f"macros, includes and conditions may nest {MAX_NESTING} deep"
             too_deep = error("too-deep", message, span, help="does a macro call itself without end?")
             raise BuildError(*self.unit.report.diagnostics, too_deep)
-        self._spend(tokens + 1, span)
+        self._spend(tokens + TOKENS_PER_FRAME, span)
         self._frames.append(frame)
 
     def _spend(self, tokens: int, span: Span) -> None:
@@ -305,7 +306,7 @@ class Preprocessor:
             branches.append((heading, body))
             heading = closer
         chosen = next((body for heading, body in branches if self._holds(heading)), [])
-        self._push(Frame(iter(chosen)), 0, directive.span)
+        self._push(Frame(iter(chosen)), len(chosen), directive.span)
 
     def _holds(self, heading: Statement) -> bool:
         keyword, cursor = keyword_of(heading), Cursor(heading, 1)

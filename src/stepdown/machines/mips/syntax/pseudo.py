@@ -212,6 +212,7 @@ pseudo("Branch, always.", "[gnu] b label => beq $zero, $zero, label", "b label =
 pseudo("Call a procedure that is near.", "bal label => bgezal $zero, label", tools="spim gnu")
 pseudo("Jump to the address in `rs`.", "j rs => jr rs", tools="spim gnu")
 pseudo("Jump to a label.", "jr name => j name", tools="spim")
+pseudo("Call a label.", "jalr name => jal name", tools="spim")
 pseudo("Call the address in `rs`.", "jal rs => jalr rs", "jal rd, rs => jalr rd, rs", tools="spim gnu")
 pseudo(
     "Call a procedure from position-independent code.",
@@ -233,7 +234,7 @@ for op, relation in (("beq", "equals"), ("bne", "differs from")):
             f"Branch if `rs` {relation} a number.",
             f"{SHORT} {branch} rs, 0, label => {branch} rs, $zero, label",
             f"{branch} rs, imm, label => at= imm; {branch} $at, rs, label",
-            tools=tools,
+            tools="spim gnu" if likely else ALL,
         )
 # MARS's own forms of these go wrong at the ends of the range, so other dialects get sound ones.
 pseudo(
@@ -262,6 +263,20 @@ for op, relation, compared, branch in (
             *([direct] if compared == "rs, rt" else []),
             f"{op}{u} rs, imm, label => at= imm; {op}{u} rs, $at, label",
         )
+        pseudo(
+            f"Like `{op}{u}`, but the delay slot runs only if the branch is taken.",
+            f"{op}{u}l rs, rt, label => slt{u} $at, {compared}; {branch}l $at, $zero, label",
+            f"{op}{u}l rs, imm, label => at= imm; {op}{u}l rs, $at, label",
+            tools="gnu",
+        )
+
+for op in ("teq", "tne", "tge", "tgeu", "tlt", "tltu"):
+    pseudo(
+        "Trap on a comparison with a number.",
+        f"{op} rs, s16 => {op[:3]}i{op[3:]} rs, s16",
+        f"{op} rs, number => at= number; {op} rs, $at",
+        tools="gnu",
+    )
 
 # Memory. Every real load and store also takes these forms, with `{op}` for its name and first operand.
 
@@ -401,29 +416,20 @@ for op in (
 
 # Leaving out the first source means that it is the destination too.
 
-for op in (
-    *("add", "addu", "addi", "addiu", "sub", "subu", "subi", "subiu", "mul", "and", "or", "xor", "nor"),
-    *(
-        "slt",
-        "sltu",
-        "slti",
-        "sltiu",
-        "sll",
-        "srl",
-        "sra",
-        "sllv",
-        "srlv",
-        "srav",
-        "rol",
-        "ror",
-        "rem",
-        "remu",
-    ),
+for tools, names in (
+    ("spim gnu", "add addu addi addiu sub subu and or xor nor slt sltu slti sltiu sllv srlv srav"),
+    ("gnu", "mul mulo mulou rem remu sll srl sra rol ror rotr movn movz seq sne sge sgeu sgt sgtu sle sleu"),
+    ("", "subi subiu"),
 ):
-    pseudo(f"Short for `{op} rd, rd, ...`.", f"{op} rd, any => {op} rd, rd, any", tools="spim gnu")
+    for op in names.split():
+        summary = f"Short for `{op} rd, rd, ...`."
+        pseudo(summary, f"{op} rd, rt => {op} rd, rd, rt", tools="gnu")
+        pseudo(summary, f"{op} rd, any => {op} rd, rd, any", tools=tools)
 for op in ("div", "divu"):
     pseudo(f"Short for `{op} rd, rd, ...`.", f"[gnu] {op}! rd, any => {op} rd, rd, any", tools="gnu")
-for op in ("neg", "negu", "not", "abs"):
+for op in (f"{name}.{size}" for name in ("add", "sub", "mul", "div") for size in "sd"):
+    pseudo(f"Short for `{op} fd, fd, fs`.", f"{op} fd, fs => {op} fd, fd, fs", tools="gnu")
+for op in ("neg", "negu", "not", "abs", "seb", "seh", "wsbh"):
     pseudo(f"Short for `{op} rd, rd`.", f"{op} rd => {op} rd, rd", tools="gnu")
 
 # Position-independent code finds its data through $gp. Other code ignores these directives.

@@ -14,7 +14,7 @@ from stepdown.machines.mips.syntax.instructions import Instructions, is_mnemonic
 from stepdown.machines.mips.syntax.macros import Preprocessor
 from stepdown.machines.mips.syntax.scanner import Statement, keyword_of, span_of
 from stepdown.machines.mips.syntax.unit import Unit
-from stepdown.source.diagnostics import Mistake
+from stepdown.source.diagnostics import MAX_DIAGNOSTICS, Mistake
 from stepdown.source.files import Includer
 from stepdown.source.text import Source
 
@@ -138,9 +138,9 @@ class Reader:
     def _unknown(self, tokens: Statement) -> Statement:
         from stepdown.machines.mips.syntax.advice import lacks_colon, missing_colon, unknown_statement
 
-        if tokens[0].text in self._ignored:
-            return []
         if tokens[0].text[0] == ".":
+            if tokens[0].text in self._ignored or len(self._ignored) > MAX_DIAGNOSTICS:
+                return []
             self._ignored.add(tokens[0].text)
         words = [*DIRECTIVES, *self.preprocessor.directives, *self.preprocessor.macros]
         if not lacks_colon(tokens, words):

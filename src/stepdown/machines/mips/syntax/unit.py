@@ -101,8 +101,9 @@ class Unit(Assembly):
 
     def align_with_labels(self, multiple: int, span: Span) -> None:
         """Labels name what comes after them, so they move with it."""
+        start = self.offset
         self.align(multiple, span)
-        for symbol in self.loose_labels:
+        for symbol in self.loose_labels if self.offset != start else ():
             symbol.value = self.offset
 
     # Names
