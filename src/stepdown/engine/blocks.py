@@ -7,6 +7,7 @@
     bnez $t0, loop          return 4194304 if v1 != 0 else 4194312
 
 It returns the next address, or `~k` to leave unit k, which has changed nothing, to the stepper.
+If what it met was an escape, it leaves that in `process.escaping`, to save working it out again.
 """
 
 from __future__ import annotations
@@ -15,9 +16,9 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from stepdown.engine.code import Code, Unit
+from stepdown.engine.code import Code, Unit, stepper_decides
 from stepdown.engine.memory import READ, WRITE
-from stepdown.engine.stepper import text_of
+from stepdown.engine.stepper import Escaping, text_of
 from stepdown.engine.tiering import STEPPER_COST
 from stepdown.isa import operations as op
 from stepdown.isa.effects import Effects, Load, Probe
@@ -44,15 +45,15 @@ class Block:
         self.run = writer.compile(units[0].address)
 
 
-def run_blocks(process: Process[Any], limit: int, pause: int, native: dict[int, int]) -> bool:
-    """Run until about step `pause`, or an entry to native code. True if the stepper must go next."""
+def run_blocks(process: Process[Any], limit: int, pause: int, native: dict[int, int]) -> bool | Escaping:
+    """Run until about step `pause`, or an entry to native code. Not False if the stepper must go next."""
     blocks, arena, registers = process.code.blocks, process.memory.arena, process.registers
     m1, m2, m4, flags = arena.bytes, arena.halves, arena.words, arena.flags
-    pc, steps, stop, last = process.pc, process.steps, min(limit, pause), None
+    pc, steps, last = process.pc, process.steps, None
     while True:
         block = blocks.get(pc)
-        if block is None or steps + block.steps > stop:
-            careful = last is None
+        if block is None or steps + block.steps > limit:
+            careful: bool | Escaping = last is None
             break
         block.runs += 1
         pc = block.run(registers, m1, m2, m4, flags, process, steps)
@@ -60,11 +61,11 @@ def run_blocks(process: Process[Any], limit: int, pause: int, native: dict[int, 
             pc, done = block.exits[~pc]
             steps += done
             process.code.work += STEPPER_COST
-            careful = True
+            careful, process.escaping = process.escaping or True, None
             break
         steps += block.steps
         last = block
-        if pc in native:
+        if pc in native or steps >= pause:
             careful = False
             break
     if last:
@@ -107,8 +108,13 @@ class _Writer:
                 self.names[check.result] = self.local(
                     cell if is_number else f"from_bytes({cell}, {self.byte_order!r})"
                 )
-            else:
+            elif unit.steps > 1 or check.action is stepper_decides:
                 add(f"if {self.text(check.when)}: {give_up}")
+            else:
+                escaping = (
+                    f"{self.name(check.action)}, [{', '.join(map(self.text, check.arguments))}], {unit.end}"
+                )
+                add(f"if {self.text(check.when)}: p.escaping = {escaping}; {give_up}")
         store = effects.store
         if store:
             address = self.atom(store.address)
@@ -153,10 +159,13 @@ class _Writer:
             add(f"return {result}")
 
     def probe(self, probe: Probe) -> None:
-        name = f"probe{len(self.scope)}"
-        self.scope[name] = probe.action
         arguments = ", ".join(["p", *map(self.text, probe.arguments)])
-        self.lines.append(f"if {self.text(probe.when)}: {name}({arguments})")
+        self.lines.append(f"if {self.text(probe.when)}: {self.name(probe.action)}({arguments})")
+
+    def name(self, action: object) -> str:
+        name = f"action{len(self.scope)}"
+        self.scope[name] = action
+        return name
 
     def refused(self, address: str, width: int, align: int, bit: int) -> str:
         size, page_bits = width // (8 * self.architecture.unit_bytes), self.architecture.page_bits

@@ -47,7 +47,7 @@ class Unit(NamedTuple):
     effects: Effects
 
 
-def _stepper_decides(*_: object) -> None:
+def stepper_decides(*_: object) -> None:
     raise AssertionError("only fast code meets this escape, and it leaves the instruction to the stepper")
 
 
@@ -133,7 +133,7 @@ class Code:
         cpu, row = self.architecture.cpu(decoded, traits, self.byte_order), decoded.instruction
         word = cpu.load(decoded.address, row.width) if live else None
         if word is not None:
-            cpu.escape(_stepper_decides, when=((word ^ decoded.word) & ~row.immediate_bits).ne(0))
+            cpu.escape(stepper_decides, when=((word ^ decoded.word) & ~row.immediate_bits).ne(0))
         decoded.perform(cpu, word)
         effects = cpu.effects()
         if self.rewrite:
@@ -201,13 +201,13 @@ class Code:
             return Unit(address, end, 1, effects)
         following = self.traced.get(end)
         if following is None or following.effects.jump:
-            return Unit(address, end, 1, Effects(checks=(Escape(ALWAYS, _stepper_decides, ()),)))
+            return Unit(address, end, 1, Effects(checks=(Escape(ALWAYS, stepper_decides, ()),)))
         slot = following.effects
         if effects.writes or slot.probes:
             slot = slot.given({register.slot: value for register, value in effects.writes}, later=1)
         checks, when = effects.checks, jump.when
         if jump.delay == "likely":
-            checks, when = (*checks, Escape(~when, _stepper_decides, ())), ALWAYS
+            checks, when = (*checks, Escape(~when, stepper_decides, ())), ALWAYS
         both = slot._replace(
             checks=checks + slot.checks,
             writes=tuple(dict(effects.writes + slot.writes).items()),

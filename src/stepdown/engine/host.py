@@ -28,6 +28,7 @@ FILE_LIMIT = 256 << 20
 MAX_OPEN_FILES = 256
 MAX_FILES_CREATED = 10_000
 MAX_LINE_BYTES = 16 << 20
+MAX_PENDING = 1 << 16
 MAX_WARNINGS = 20
 
 
@@ -146,6 +147,8 @@ class Host:
             self._write_error(fresh)
         else:
             self._pending += fresh
+            if len(self._pending) > MAX_PENDING:
+                self.flush()
         if len(data) > room:
             message = f"the program has printed all {self.output_limit:,} bytes that it may"
             raise LimitReached("output-limit", message, "is it printing in an endless loop?")

@@ -119,7 +119,7 @@ class Memory:
         if self._page_bits:
             first, last = address >> self._page_bits, (address + size - 1) >> self._page_bits
             return last - first <= 1 and bool(self.flags[first] & self.flags[last] & bit)
-        return all(flag & bit for flag in self.flags[address : address + size])
+        return min(self.flags[address : address + size]) >= bit  # what may be written may be read
 
     def _permitted(self, access: Access, address: int) -> Region:
         region = self.region_at(address)

@@ -13,10 +13,10 @@ from stepdown.engine.code import MAX_RUN, Code
 from stepdown.engine.describe import describe, place_of
 from stepdown.engine.host import Host, Mark
 from stepdown.engine.memory import READ, WRITE, Memory, MemorySnapshot
-from stepdown.engine.stepper import step
+from stepdown.engine.stepper import Escaping, hand_over, step
 from stepdown.engine.stops import Exit, Fault, Pause, Stop
 from stepdown.engine.system import System
-from stepdown.engine.tiering import NEVER, Policy
+from stepdown.engine.tiering import NEVER, ROUND_TRIP_COST, Policy
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register
 from stepdown.objects.image import Image
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 S = TypeVar("S", bound=System)
 
 PYTHON_SLICE = 25_000
+PYTHON_STAY = 1_000
 STRING_PIECE = 256
 
 
@@ -70,9 +71,10 @@ class Process(Generic[S]):
         self.steps = 0
         self.exit: Stop | None = None
         self.pauses_for_system = False
+        self.escaping: Escaping | None = None
         self._attend_at = NEVER
         self._is_interrupted = False
-        self._native_from = 0
+        self._native_from = self._flush_at = 0
         self.code: Code
         self.switch_to(program)
         for register, value in program.space.registers.items():
@@ -225,6 +227,9 @@ class Process(Generic[S]):
             if self.steps >= self._attend_at or self.memory.overwritten_code:
                 self._between_instructions()
             self._advance(min(end, max(self._attend_at, self.steps + 1)))
+            if self.steps >= self._flush_at:
+                self._flush_at = self.steps + PYTHON_SLICE
+                self.host.flush()
             if deadline and perf_counter() > deadline:
                 return
 
@@ -247,16 +252,21 @@ class Process(Generic[S]):
             return
         native = self._native_tier()
         if native and self.pc in native.entries:
-            outcome = native.run(self, limit)
+            start, outcome = self.steps, native.run(self, limit)
             if outcome == "starved":
                 self._native_from = limit
-            careful = outcome == "careful"
-        else:
-            careful = run_blocks(self, limit, self.steps + PYTHON_SLICE, native.entries if native else {})
-        if careful and self.steps < limit:
+            elif outcome == "careful":
+                # Code that keeps needing Python is better off staying there for a while.
+                self._native_from = self.steps + (PYTHON_STAY if self.steps - start < ROUND_TRIP_COST else 1)
+        elif self.pc not in self.code.blocks:
             self._step()
         else:
-            self.host.flush()
+            pause = min(
+                self.steps + PYTHON_SLICE, self._native_from if self._native_from > self.steps else NEVER
+            )
+            careful = run_blocks(self, limit, pause, native.entries if native else {})
+            if careful and self.steps < limit:
+                self._step(None if careful is True else careful)
 
     def _is_warm(self, limit: int) -> bool:
         """Count a visit to an address that starts no block, and say whether fast code starts there now."""
@@ -291,10 +301,13 @@ class Process(Generic[S]):
             code.native = native
         return code.native
 
-    def _step(self) -> None:
+    def _step(self, escape: Escaping | None = None) -> None:
         try:
-            decoded, effects, _, _ = self.code.effects_at(self.pc, self.memory)
-            step(self, decoded.size, effects)
+            if escape:
+                hand_over(self, *escape)
+            else:
+                decoded, effects, _, _ = self.code.effects_at(self.pc, self.memory)
+                step(self, decoded.size, effects)
         except Exit:
             self.steps += 1
             raise
@@ -372,4 +385,4 @@ class Process(Generic[S]):
         self.system = snapshot.system.copy()
         self.host.rewind(snapshot.host)
         self.images, self.exit = snapshot.images, snapshot.exit
-        self._adopted = self._native_from = 0
+        self._adopted = self._native_from = self._flush_at = 0

@@ -6,14 +6,18 @@ runs cold code, which is not worth compiling.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from stepdown.isa import operations as op
-from stepdown.isa.effects import Effects, Load, PrintKind
+from stepdown.isa.effects import Action, Effects, Load, PrintKind
 from stepdown.isa.values import Value
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
+
+Escaping = tuple[Action, Sequence[int], int]
+"""An escape that is ready for `hand_over`."""
 
 
 def evaluate(value: Value, process: Process[Any], known: dict[Value, int]) -> int:
@@ -40,6 +44,13 @@ def text_of(kind: PrintKind, number: int, width: int) -> bytes:
     return b"%d" % (number - (number >> (width - 1) << width))
 
 
+def hand_over(process: Process[Any], action: Action, arguments: Sequence[int], following: int) -> None:
+    """Let an escape do the instruction's work."""
+    process.enter_system()
+    target = action(process, *arguments)
+    process.go_to(following if target is None else target)
+
+
 def step(process: Process[Any], size: int, effects: Effects) -> None:
     """Carry out the instruction at `process.pc` and move on. The caller counts it."""
     known: dict[Value, int] = {}
@@ -50,9 +61,9 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
             address = evaluate(check.address, process, known)
             known[check.result] = process.load(address, check.result.width, check.align)
         elif evaluate(check.when, process, known):
-            process.enter_system()
-            target = check.action(process, *[evaluate(each, process, known) for each in check.arguments])
-            process.go_to(following if target is None else target)
+            hand_over(
+                process, check.action, [evaluate(each, process, known) for each in check.arguments], following
+            )
             return
 
     writes = [(register.slot, +evaluate(value, process, known)) for register, value in effects.writes]

@@ -134,6 +134,5 @@ class NativeTier:
         policy = process.policy
         is_warming = self._optimiser.look(policy, self._install)
         self._slice = policy.short_slice if is_warming else min(LONG_SLICE, self._slice * 3 // 2)
-        self._until_look = (
-            self._slice + policy.hot_runs * len(self.entries) // 4
-        )  # a look reads every counter
+        # A look reads every counter, so a larger program is looked at less often.
+        self._until_look = self._slice + policy.hot_runs * len(self.entries) // 4
