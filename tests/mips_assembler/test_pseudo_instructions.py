@@ -40,6 +40,10 @@ def test_the_table_is_well_formed():
         assert all(is_mnemonic(mnemonic) for mnemonic, _ in steps(row.expansion))
 
 
+def test_readers_see_one_form_for_all_sizes_of_number():
+    assert {row.shown for row in PSEUDOS["li"]} == {"li rd, imm"}
+
+
 @pytest.mark.parametrize("dialect", [None, "gnu"])
 @pytest.mark.parametrize("name", [*RELATIONS, "ltu", "leu", "gtu", "geu"])
 def test_comparisons_with_numbers(name, dialect):

@@ -12,6 +12,7 @@ takes the place of the real instruction `name` where the source writes that.
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 ALL = "mars spim gnu"
@@ -27,6 +28,21 @@ class Pseudo(NamedTuple):
     tools: str
     modes: str
 
+    @property
+    def shown(self) -> str:
+        """The syntax for readers, who need not tell one size of number from another."""
+        mnemonic, _, operands = self.syntax.partition(" ")
+        plain = re.sub(r"\w+", lambda name: _SHOWN.get(name[0], name[0]), operands)
+        return f"{mnemonic.removesuffix('!')} {plain}".strip()
+
+
+_SHOWN = {
+    **dict.fromkeys(("0", "u5", "s16", "u16", "short", "negatable", "round", "number", "any"), "imm"),
+    "place": "label",
+    "name": "label",
+    "own": "rt",
+    "numbered": "$N",
+}
 
 PSEUDOS: dict[str, list[Pseudo]] = {}
 
