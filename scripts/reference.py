@@ -46,7 +46,7 @@ def page(machine: Machine) -> str:
 
 
 def pseudo_instructions() -> list[str]:
-    forms = dict.fromkeys((row.syntax, row.summary) for name in pseudo_names() for row in pseudo_rows(name))
+    forms = dict.fromkeys((row.shown, row.summary) for name in pseudo_names() for row in pseudo_rows(name))
     rows = [table_row(f"`{syntax}`", summary) for syntax, summary in forms]
     return ["## Pseudo-instructions", "", "| Syntax | Meaning |", "|---|---|", *rows, ""]
 
