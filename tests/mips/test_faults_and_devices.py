@@ -110,6 +110,12 @@ def test_naming_spim_asks_for_exceptions_to_be_ignored():
     assert printed == "  Exception 9  [Breakpoint]  occurred and ignored\n5"
 
 
+@pytest.mark.parametrize("program", ["li $v0, 4\nli $a0, 0\nsyscall", "jr $zero"])
+def test_some_faults_cannot_be_ignored(program):
+    result = run(f"main: {program}\n", "mips", dialect="spim")
+    assert (result.stop.reason, result.stdout) == ("fault", b"")
+
+
 def test_sc_fails_after_a_handler_has_run():
     handler = ".ktext 0x80000180\nmfc0 $k0, $14\naddiu $k0, $k0, 4\nmtc0 $k0, $14\neret\n"
     update = "ll $a0, 0($gp)\n{}\nsc $a0, 0($gp)\n" + PRINT

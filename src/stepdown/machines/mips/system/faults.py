@@ -61,14 +61,13 @@ def handle(process: MipsProcess, fault: Fault) -> int:
 
 
 def _is_ignored(process: MipsProcess, fault: Fault) -> bool:
-    """Even SPIM stops when it has lost the program's code or filled its stack."""
+    """Even SPIM stops when it has lost the code, filled the stack, or given a service a bad address."""
     settings = process.system.settings
     choice = EXCEPTIONS.text(settings)
     is_asked = choice == "ignore" or (choice == "auto" and settings.dialect == "spim")
-    is_lost = fault.access == "fetch" and not (
-        fault.code == "unaligned" and process.instruction_at(process.pc & ~3)
-    )
-    return is_asked and not is_lost and fault.code != "stack-overflow"
+    decoded = process.instruction_at(process.pc & ~3)
+    can_go_on = decoded.instruction.mnemonic != "syscall" if decoded else fault.access is None
+    return is_asked and can_go_on and fault.code != "stack-overflow"
 
 
 def _exception_code(process: MipsProcess, fault: Fault) -> int | None:
