@@ -174,6 +174,29 @@ def test_a_guest_cannot_open_a_library_outside_the_search_path(shop):
     assert [loader.open(name) for name in ("../libf.so", str(shop / "libf.so"))] == [0, 0]
 
 
+def test_a_source_in_memory_does_not_reach_the_working_directory(shop, monkeypatch):
+    share(shop, "libf.so", COUNTER)
+    monkeypatch.chdir(shop.folder)
+    process = stepdown.build([stepdown.Source("sent.s", "main: jr $ra")]).program.start()
+    assert DynamicLoader(process).open("libf.so") == 0
+
+
+def test_a_program_does_not_depend_on_the_c_library_inside_a_shared_library(shop):
+    shop.write(
+        main_c='#include <stdio.h>\nvoid say(void);\nint main(void) { say(); printf("%d", 1); say(); }',
+        loud_c='#include <stdio.h>\nvoid say(void) { printf("[%.1f]", 2.5); }',
+        quiet_c="void say(void) {}",
+    )
+    assert shop.do("ld --shared loud.c -o libsay.so", "ld main.c -lsay", "run a.out") == "[2.5]1[2.5]"
+    assert shop.do("ld --shared quiet.c -o libsay.so", "run a.out") == "1"
+
+
+def test_a_fault_in_a_library_shows_its_c_line(shop):
+    shop.write(main_c="int f(int *);\nint main(void) { return f(0); }", f_c="int f(int *p)\n{ return *p; }")
+    shop.do("cc -c -fPIC f.c", "ld --shared f.o -o libf.so", "ld main.c -lf")
+    assert "f.c:2:" in shop.refusal("run a.out")
+
+
 @pytest.mark.parametrize("main", ["main.s", "caller.asm"])
 def test_a_snapshot_takes_the_loader_back(shop, main):
     shop.write(main_s=CALL_F)

@@ -54,6 +54,13 @@ def test_an_executable_remembers_its_memory_map(shop):
     assert "linked with memory=compact-text" in shop.refusal("run a.out --set memory=default")
 
 
+def test_linked_data_that_is_loaded_after_a_program_does_not_take_its_start(shop):
+    shop.write(
+        a_asm=".ORIG x3000\nLDI R0, P\nOUT\nHALT\nP .FILL x4000\n.END", b_asm=".ORIG x4000\n.FILL 65\n.END"
+    )
+    assert shop.do("ld b.asm -o b.obj", "run a.asm b.obj") == "A"
+
+
 def test_floating_sections_go_around_fixed_ones():
     image = build([".data\nx: .space 16\n.text\nnop", ".data 0x10010008\ny: .word 1"], "mips").image
     assert (image.find("x").address, image.find("y").address) == (0x1001000C, 0x10010008)

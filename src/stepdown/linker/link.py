@@ -95,7 +95,7 @@ def link(
     image.diagnostics += report.diagnostics
     _record(image, resolution, layout, shared)
     if not shared:
-        start = next((module.entry for module in modules if module.kind == "executable"), None)
+        start = modules[0].entry if modules[0].kind == "executable" else None
         image.entry = image.address_of(start) if start else layout.entry(image)
     return image
 
@@ -147,7 +147,8 @@ def _place(modules: list[ObjectFile], layout: Layout, is_shared: bool) -> Addres
     fixed = {section: section.address for section in sections if section.address is not None}
     if not is_shared:
         return layout.place(modules) | fixed
-    for section in fixed:
+    if fixed:
+        section = next(iter(fixed))
         message = "a shared library must be able to go anywhere, but this code has a fixed address"
         span = section.placements[0].span if section.placements else None
         raise BuildError(error("not-relocatable", message, span))

@@ -84,7 +84,9 @@ class _Loader:
         if isinstance(found, str):
             raise LoadError("bad-library", found)
         if found is None:
-            help = f"looked in {', '.join(self.space.library_folders)}; name its folder with -L"
+            help = (
+                f"looked in {', '.join(self.space.library_folders) or 'no folder'}; name its folder with -L"
+            )
             if name.startswith(("libc.so.", "libm.so.", "ld.so.")):
                 help = "the GNU C library cannot be loaded dynamically: link with -static or -nostdlib"
             raise LoadError("missing-library", f"{name}: cannot open shared object file", help)

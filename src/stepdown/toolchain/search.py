@@ -1,7 +1,8 @@
 """Find libraries: for the linker by `-l NAME`, and for the dynamic loader by file name.
 
 Both look in the `-L` folders, in order, and then beside the files that were given. A guest's `dlopen`
-comes here too, so nothing outside those folders is ever opened.
+comes here too, so nothing outside those folders is ever opened. A source that is only in memory has
+nothing beside it.
 """
 
 from __future__ import annotations
@@ -25,7 +26,7 @@ class SearchPath:
 
     def __init__(self, machine: Machine, settings: Settings, files: list[str]) -> None:
         self.machine, self.settings, self.files = machine, settings, files
-        beside = (os.path.dirname(name) or os.curdir for name in files)
+        beside = (os.path.dirname(name) or os.curdir for name in files if os.path.isfile(name))
         self.folders = tuple(dict.fromkeys((*settings.library_paths, *beside)))
         self._shared: dict[str, list[ObjectFile]] = {}
 
@@ -56,7 +57,9 @@ class SearchPath:
         problem = error(
             "missing-library", f"cannot find the library `{name}`", help="name its folder with -L"
         )
-        raise BuildError(problem.noting(f"looked for {' and '.join(wanted)} in {', '.join(self.folders)}"))
+        raise BuildError(
+            problem.noting(f"looked for {' and '.join(wanted)} in {', '.join(self.folders) or 'no folder'}")
+        )
 
     def find_shared(self, name: str) -> list[ObjectFile] | None:
         """A file is read once, under whichever of its names it is asked for."""
