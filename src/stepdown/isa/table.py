@@ -13,7 +13,7 @@ encoder leaves clear. A field's name picks its operand type. The docstring is th
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from operator import and_
 from typing import NamedTuple, TypeVar
 
@@ -22,6 +22,17 @@ from stepdown.isa.operands import Bank, Field, Immediate, Operand, Relative
 from stepdown.isa.values import Register, Value, constant
 
 Meaning = TypeVar("Meaning", bound=Callable[..., None])
+
+
+@cache
+def _read_part(part: str, shift: int) -> tuple[Field | None, int, int, int]:
+    """One word of a pattern: its field, its width, which bits it fixes, and their values."""
+    name, _, size = part.partition(":")
+    if size:
+        width = int(size.strip("s!"))
+        return Field(name, shift, width, size[0] == "s", size[-1] == "!"), width, 0, 0
+    mask, match = int(part.replace("0", "1").replace("-", "0"), 2), int(part.replace("-", "0"), 2)
+    return None, len(part), mask << shift, match << shift
 
 
 class Instruction:
@@ -43,15 +54,10 @@ class Instruction:
         self.width = self.mask = self.match = 0
         self.fields: dict[str, Field] = {}
         for part in reversed(pattern.split()):
-            name, _, size = part.partition(":")
-            if size:
-                width = int(size.strip("s!"))
-                self.fields[name] = Field(name, self.width, width, size[0] == "s", size[-1] == "!")
-            else:
-                width = len(part)
-                self.mask |= int(part.replace("0", "1").replace("-", "0"), 2) << self.width
-                self.match |= int(part.replace("-", "0"), 2) << self.width
-            self.width += width
+            field, width, mask, match = _read_part(part, self.width)
+            if field:
+                self.fields[field.name] = field
+            self.width, self.mask, self.match = self.width + width, self.mask | mask, self.match | match
         self.operands = {name: operands[name] for name in self.fields}
 
     def __repr__(self) -> str:
