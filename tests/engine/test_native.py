@@ -230,3 +230,26 @@ def test_without_llvmlite_it_runs_in_python_and_says_so_once(monkeypatch):
     result = run(SUM_BY_RECURSION.format(depth=30_000), "mips")
     assert int(result.stdout) == 30_000 * 30_001 // 2
     assert [each.code for each in result.process.host.warnings] == ["no-native-tier"]
+
+
+@every_engine
+def test_the_same_instruction_twice_computes_two_addresses(engine):
+    text = """.data
+        table:  .word 1, 20
+                .text
+        main:   la    $s1, table
+                li    $s0, 50000
+        again:  slt   $t0, $s0, $zero
+                addu  $t0, $s1, $t0
+                lw    $t1, 0($t0)
+                slt   $t0, $zero, $s0
+                sll   $t0, $t0, 2
+                addu  $t0, $s1, $t0
+                lw    $t2, 0($t0)
+                addu  $a0, $a0, $t1
+                addu  $a0, $a0, $t2
+                addiu $s0, $s0, -1
+                bgtz  $s0, again
+                li    $v0, 1
+                syscall"""
+    assert int(run(text, "mips", engine=engine).stdout) == 21 * 50000

@@ -65,7 +65,7 @@ class RandomProgram:
             if each.group == "general" or (each.width >= 32 and each.name.startswith("$f"))
         }
         self.contents = rng.randbytes(DATA_UNITS * architecture.unit_bytes)
-        self.words, self.starts = b"", []
+        self.words, self.starts, self.chosen = b"", [], []
         self._prepare(process)
         while len(self.starts) < length:
             self._try_instruction(process)
@@ -137,12 +137,15 @@ class RandomProgram:
             for name, field in row.fields.items()
         }
         data = row.encode(**numbers).to_bytes(row.width // 8, process.byte_order)
+        if self.chosen and rng.random() < 0.03:  # real code repeats itself
+            row, data = rng.choice(self.chosen[-6:])
         decoded = architecture.decode(data, self.code + len(self.words) // architecture.unit_bytes)
         if decoded and decoded.instruction is row:
             cpu = architecture.cpu(decoded, process.code.traits)
             decoded.perform(cpu)
             if self._is_tame(cpu.effects(), process) or rng.random() < 0.01:
                 self.words += data
+                self.chosen.append((row, data))
                 self.starts.append(decoded.address)
 
     def _is_tame(self, effects, process):

@@ -12,6 +12,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterator
 
+from stepdown.engine.code import Unit
 from stepdown.engine.memory import READ, WRITE
 from stepdown.engine.native import abi
 from stepdown.engine.native.graph import Run
@@ -64,12 +65,13 @@ def plan_groups(run: Run, target: abi.Target) -> Iterator[tuple[Group, int]]:
     groups: dict[object, list[Group]] = {}
     planned = []
 
-    def split(value: Value) -> tuple[object, int]:
+    def split(value: Value, unit: Unit) -> tuple[object, int]:
+        """Instructions with the same word share their values, so a root also names its instruction."""
         base, distance = displaced(value)
         if base.operation is op.REGISTER:
             root, offset = held.get(base.number, (base.number, 0))
             return root, offset + distance
-        return (None, base.number) if base.operation is op.CONSTANT else (base, distance)
+        return (None, base.number) if base.operation is op.CONSTANT else ((unit.address, base), distance)
 
     for unit in run.units:
         effects = unit.effects
@@ -77,13 +79,13 @@ def plan_groups(run: Run, target: abi.Target) -> Iterator[tuple[Group, int]]:
             (READ, each.address, each.result, each.align) for each in effects.checks if isinstance(each, Load)
         ]
         for bit, address, value, align in accesses + ([(WRITE, *effects.store)] if effects.store else []):
-            (root, offset), size = split(address), value.width // (8 * architecture.unit_bytes)
+            (root, offset), size = split(address, unit), value.width // (8 * architecture.unit_bytes)
             known = groups.setdefault(root, [])
             group = next((each for each in known if each.take(bit, offset, size, align, reach)), None)
             if group is None:
                 known.append(group := Group(bit, offset, size, align))
             planned.append((group, offset))
-        held.update({register.slot: split(value) for register, value in effects.writes})
+        held.update({register.slot: split(value, unit) for register, value in effects.writes})
     return iter(planned)
 
 
