@@ -53,7 +53,7 @@ def generate(module: Module, target: Target, level: int, verifies: bool = False)
         procedures.append(finisher.debug())
     for variable in module.globals:
         lines += [Line(), *target.variable(variable, data_of(variable, target))]
-    lines += target.end()
+    lines = target.finish(lines)
     variables = tuple(
         Variable(each.name.partition(".")[0], each.debug_type, target.symbol(each.name))
         for each in module.globals

@@ -9,9 +9,9 @@ The table has rules for each *goal*, a way of having a value. The first rule tha
     "effect":  [("branch(eq(reg, 0))", "beqz {0}, {target}")],
 
 Every table has `reg` (a value in a register) and `effect` (stores and jumps). A pattern's leaf is
-a goal; a number; `slot` or `symbol` (the address of one); or one of the machine's kinds of
-constant. Any part may name a type, as in `reg.i8`. An integer narrower than a word lies in the low
-bits of its register, under bits that may be anything.
+a goal; a number; `slot` or `symbol` (the address of one); `held` (a value that is already in a
+register); or one of the machine's kinds of constant. Any part may name a type, as in `reg.i8`. An
+integer narrower than a word lies in the low bits of its register, under bits that may be anything.
 
 In a template, `;` parts the lines and `name:` is a label. The holes are:
 
@@ -130,6 +130,8 @@ class Table:
         match node.leaf:
             case Address(Slot() as slot, offset) if name == "slot":
                 holes.append([Place(slot, offset)])
+            case Register() as register if name == "held":
+                holes.append([register])
             case Address(str()) as address if name == "symbol":
                 holes.append([spell(address)])
             case Constant() as constant if name in self.kinds:

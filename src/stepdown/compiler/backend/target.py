@@ -163,8 +163,9 @@ class Target(ABC):
     @abstractmethod
     def variable(self, variable: Global, data: list[Datum]) -> list[Line]: ...
 
-    def end(self) -> list[Line]:
-        return []
+    def finish(self, lines: list[Line]) -> list[Line]:
+        """See to whatever needs the whole file, such as the reach of jumps."""
+        return lines
 
     @abstractmethod
     def symbol(self, name: str) -> str:
