@@ -59,7 +59,10 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
     for check in effects.checks:
         if isinstance(check, Load):
             address = evaluate(check.address, process, known)
-            known[check.result] = process.load(address, check.result.width, check.align)
+            width = check.result.width
+            known[check.result] = (
+                process.peek(address, width) if check.is_peek else process.load(address, width, check.align)
+            )
         elif evaluate(check.when, process, known):
             hand_over(
                 process, check.action, [evaluate(each, process, known) for each in check.arguments], following

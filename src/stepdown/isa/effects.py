@@ -29,6 +29,7 @@ class Load(NamedTuple):
     result: Value
     address: Value
     align: int  # in address units
+    is_peek: bool = False  # for instrumentation: it never faults or reaches a device
 
 
 class Escape(NamedTuple):
