@@ -82,15 +82,21 @@ _PYTHON_A, _PYTHON_B = "as_float({a}, {operand_bits})", "as_float({b}, {operand_
 
 
 def _float(name: str, python: str, llvm: str, nan: str) -> Operation:
-    """Hosts differ in which NaN they make, so the last operand says which the guest wants."""
+    """Hosts differ in which NaN they make, so the last operand says which the guest wants.
+
+    Choosing between floats is the faster way, but after a square root LLVM takes one NaN for another.
+    """
+    choice = f"""{{r}}.usual = bitcast {{t}} {{{nan}}} to {{f}}
+        {{r}}.g = select i1 {{r}}.nan, {{f}} {{r}}.usual, {{f}} {{r}}.f
+        {{r}} = bitcast {{f}} {{r}}.g to {{t}}"""
+    if name == "fsqrt":
+        choice = "{r}.g = bitcast {f} {r}.f to {t}\n{r} = select i1 {r}.nan, {t} {b}, {t} {r}.g"
     return Operation(
         name,
         f"float_bits({python}, {{bits}}, {{{nan}}})",
         f"""{_FLOAT_A}{_FLOAT_B if nan == "c" else ""}{{r}}.f = {llvm}
         {{r}}.nan = fcmp uno {{f}} {{r}}.f, 0.0
-        {{r}}.usual = bitcast {{t}} {{{nan}}} to {{f}}
-        {{r}}.g = select i1 {{r}}.nan, {{f}} {{r}}.usual, {{f}} {{r}}.f
-        {{r}} = bitcast {{f}} {{r}}.g to {{t}}""",
+        {choice}""",
     )
 
 
