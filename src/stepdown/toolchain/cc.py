@@ -39,7 +39,7 @@ def compile_c(source: Source, machine: Machine, settings: Settings, include: Inc
 
 def assemble_compiled(assembly: Assembly, machine: Machine, settings: Settings) -> list[ObjectFile]:
     modules = machine.assemble([assembly.source], settings, includer([]))
-    modules[0].debug = assembly.debug
+    modules[0].name, modules[0].debug = assembly.debug.file, assembly.debug
     return modules
 
 

@@ -89,7 +89,9 @@ class _Members:
 
     def find(self, symbol: str, is_lean: bool) -> list[ObjectFile]:
         if (symbol, is_lean) not in self._found:
-            data = disk.load(f"{self._key} {symbol} {is_lean}") or self._build(symbol, is_lean)
+            data = disk.load(f"{self._key} {symbol} {is_lean}")
+            if data is None:
+                data = self._build(symbol, is_lean)
             modules = portable.decode(CLibrary.name, data, self._machine.relocation_types()) if data else []
             for name in (symbol, *_exports(modules)):
                 self._found.setdefault((name, is_lean), modules)
@@ -126,6 +128,8 @@ class _Members:
                 for name in _exports(modules):
                     disk.store(f"{self._key} {name} {is_lean}", data)
                 return data
+        if paths:
+            disk.store(f"{self._key} {symbol} {is_lean}", b"")
         return b""
 
     def _assemble(self, path: str) -> list[ObjectFile]:

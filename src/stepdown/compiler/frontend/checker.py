@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pycparser import c_ast
 
 from stepdown.compiler.frontend import declarations, expressions, statements, suspicions, tree
-from stepdown.compiler.frontend.context import Broken, Context, FunctionContext, wrong
+from stepdown.compiler.frontend.context import Context, FunctionContext, wrong
 from stepdown.compiler.frontend.declarators import (
     Prototype,
     parameter,
@@ -70,8 +70,8 @@ def _function_definition(cx: Context, node: c_ast.FuncDef) -> None:
         raise wrong(
             "syntax", f"`{declared.name}` has a body but no parameter list", span, "is `()` or `=` missing?"
         )
-    cx.scopes[0].names.setdefault(declared.name, Broken(span))
-    head = _old_style_parameters(cx, node, prototype(cx, declared.type, span))
+    with declarations.declaring(cx, declared):
+        head = _old_style_parameters(cx, node, prototype(cx, declared.type, span))
     symbol = declarations.function(cx, declared, head.type)
     declarations.require_first_definition(symbol, span)
     symbol.span, symbol.is_defined = span, True

@@ -140,6 +140,14 @@ def as_if_assigned(cx: Context, expression: Expression, type: CType, role: str) 
                 f"{role} has type `{type}`, which loses the `const` of `{given}`",
                 result.span,
             )
+    elif (
+        isinstance(type, Pointer)
+        and isinstance(given, Pointer)
+        and _differ_by_unsigned(type.target, given.target)
+    ):
+        cx.warn(
+            "pointer-sign", f"{role} has type `{type}`, but {quoted(result)} has type `{given}`", result.span
+        )
     elif not (
         (isinstance(type, Pointer) and is_null(result))
         or (isinstance(type, Bool) and isinstance(given, Pointer))
@@ -156,6 +164,11 @@ def can_point_alike(cx: Context, a: Pointer, b: Pointer) -> bool:
     return cx.types.are_compatible(_without_qualifiers(a.target), _without_qualifiers(b.target))
 
 
+def _differ_by_unsigned(a: CType, b: CType) -> bool:
+    """C forbids mixing pointers to these, but every compiler allows it and it does no harm."""
+    return f"unsigned {a.name}" == b.name or f"unsigned {b.name}" == a.name
+
+
 def _without_qualifiers(type: CType) -> CType:
     if isinstance(type, Array):
         return Array(_without_qualifiers(type.element), type.length, type.size_variable)
@@ -166,9 +179,8 @@ def _warn_if_changed(cx: Context, constant: Expression, type: CType) -> None:
     """`unsigned x = -1` and `char c = 0xFF` are idioms, so either sign of the same width may hold it."""
     if isinstance(constant, Number) and isinstance(type, Integer) and not isinstance(type, Bool):
         fits = -(1 << type.bits - 1) <= constant.value < 1 << type.bits
-        if not fits or (
-            constant.type.size > type.size > cx.types.char.size and constant.value > type.maximum
-        ):
+        is_narrowed = constant.type.size > type.size and type.rank > CHAR_RANK
+        if not fits or (is_narrowed and constant.value > type.maximum):
             becomes = folding.converted(constant.value, type)
             message = f"{constant.value} does not fit in the {type.bits} bits of `{type.bare}`"
             cx.warn("overflow", f"{message} and becomes {becomes}", constant.span)

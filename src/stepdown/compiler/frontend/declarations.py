@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pycparser import c_ast
 
 from stepdown.compiler.frontend import tree
@@ -16,8 +19,15 @@ from stepdown.source.text import Span
 
 
 def declaration(cx: Context, node: c_ast.Decl | c_ast.Typedef) -> None:
-    try:
+    with declaring(cx, node):
         _declaration(cx, node)
+
+
+@contextmanager
+def declaring(cx: Context, node: c_ast.Decl | c_ast.Typedef) -> Iterator[None]:
+    """If the declaration is wrong, its name still counts as declared, and its uses draw no message."""
+    try:
+        yield
     except (Mistake, AlreadyReported):
         cx.array_sizes.clear()
         if node.name:

@@ -26,6 +26,10 @@ class Macro(NamedTuple):
     body: list[Token]
 
     @property
+    def is_standard(self) -> bool:
+        return isinstance(self.name.span.source, StandardHeader)
+
+    @property
     def spelling(self) -> object:
         """What two definitions of one name must agree on."""
         body = [(token.text, index > 0 and token.after_space) for index, token in enumerate(self.body)]
@@ -88,7 +92,7 @@ class Macros:
             macro = self.defined.get(token.text)
             if in_condition and token.text == "defined":
                 output.append(self._test_defined(token, pending))
-            elif macro is None or token.text in token.hidden:
+            elif macro is None or token.text in token.hidden or _would_spoil_header(macro, token):
                 if token.text in self._computed:
                     text = self._computed[token.text](token.span)
                     token = token._replace(kind=single_token_kind(text) or "stray", text=text)
@@ -170,14 +174,13 @@ class Macros:
 
     def _substitute(self, macro: Macro, call: Span, arguments: dict[str, list[Token]]) -> list[Token]:
         body, result = macro.body, list[Token]()
-        is_standard = isinstance(macro.name.span.source, StandardHeader)
         expanded: dict[str, list[Token]] = {}
         has_left_operand = False
         for index, token in enumerate(body):
             previous = body[index - 1] if index else None
             if token.text == "##" or (token.text == "#" and macro.parameters):
                 continue
-            span = call if is_standard else Span(*token.span[:3], call)
+            span = call if macro.is_standard else Span(*token.span[:3], call)
             is_pasted = previous is not None and previous.text == "##"
             if token.text not in arguments:
                 piece = [Token(token.kind, token.text, span, token.after_space)]
@@ -204,6 +207,11 @@ class Macros:
             if piece and piece[0].kind == "string":
                 self.spend(len(piece[0].text) // 8, call)
         return result
+
+
+def _would_spoil_header(macro: Macro, token: Token) -> bool:
+    """A program may `#define size 10` and then include a header that has a parameter called `size`."""
+    return isinstance(token.span.source, StandardHeader) and not macro.is_standard
 
 
 def _stringize(tokens: list[Token]) -> str:

@@ -137,11 +137,10 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
         name, _ = self._advance(), self._advance()
         return c_ast.Label(name.value, self._parse_statement(), name.span)
 
-    def _starts_statement(self) -> bool:
-        """Asked only after a label, where C99 wants a statement."""
-        if not super()._starts_statement():
-            self._fail("a statement", "a label needs one; put a `;` after it, or open a block")
-        return True
+    def _parse_struct_declaration(self) -> c_ast.Node:
+        if self._peek_type() == "SEMI":
+            self._fail("a member", "remove the extra `;`")
+        return super()._parse_struct_declaration()
 
     def _expect(self, token_type: str) -> Terminal:
         found = self._peek_type()

@@ -147,7 +147,7 @@ class Preprocessor:
     def _define(self, directive: Token, rest: list[Token]) -> None:
         name = _macro_name(directive, rest)
         macro, old = parse_definition(name, rest[1:]), self._macros.defined.get(name.text)
-        if old and old.spelling != macro.spelling and not isinstance(name.span.source, StandardHeader):
+        if old and old.spelling != macro.spelling and not macro.is_standard:
             changed = warning("macro-redefined", f"`{name.text}` is redefined differently", name.span)
             self._report.add(changed.also(old.name.span, "first defined here"))
         self._macros.defined[name.text] = macro

@@ -1,7 +1,10 @@
 /* ASCII only, as in the "C" locale. */
 #include <ctype.h>
 
-static inline int within(int c, int first, int last) { return (unsigned)(c - first) <= (unsigned)(last - first); }
+static inline int within(int c, int first, int last)
+{
+    return (unsigned)(c - first) <= (unsigned)(last - first);
+}
 
 int isalnum(int c) { return within(c | 0x20, 'a', 'z') || within(c, '0', '9'); }
 int isalpha(int c) { return within(c | 0x20, 'a', 'z'); }

@@ -4,7 +4,10 @@
 #include <wchar.h>
 
 /* Where a char is as wide as an int, the difference of two might not fit. */
-static inline int order(unsigned char a, unsigned char b) { return sizeof(int) > 1 ? a - b : (a > b) - (a < b); }
+static inline int order(unsigned char a, unsigned char b)
+{
+    return sizeof(int) > 1 ? a - b : (a > b) - (a < b);
+}
 
 size_t strlen(const char *text)
 {

@@ -32,7 +32,12 @@ double __range_error(double result);
 
 static inline pair exactly(double x) { return (pair){x, 0}; }
 static inline pair negated(pair a) { return (pair){-a.high, -a.low}; }
-static inline pair scaled(pair a, double power_of_two) { return (pair){a.high * power_of_two, a.low * power_of_two}; }
+
+static inline pair scaled(pair a, double power_of_two)
+{
+    return (pair){a.high * power_of_two, a.low * power_of_two};
+}
+
 static inline pair plus(pair a, double b) { return __pair_add(a, exactly(b)); }
 static inline pair times(pair a, double b) { return __pair_multiply(a, exactly(b)); }
 static inline pair over(pair a, double b) { return __pair_divide(a, exactly(b)); }

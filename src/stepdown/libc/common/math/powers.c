@@ -59,7 +59,10 @@ pair __grown(double x)
     return twos ? plus(scaled(plus(r, 1), ldexp(1, twos)), -1) : r;
 }
 
-double expm1(double x) { return is_tiny(x) ? x : fabs(x) < DBL_MANT_DIG ? __grown(x).high : x < 0 ? -1 : exp(x); }
+double expm1(double x)
+{
+    return is_tiny(x) ? x : fabs(x) < DBL_MANT_DIG ? __grown(x).high : x < 0 ? -1 : exp(x);
+}
 
 double sinh(double x)
 {
@@ -105,7 +108,8 @@ pair __pair_log(pair x)
     }
     if (m.low != 0)
         m.low = m.low / x.high * m.high;
-    return __pair_add(times(LN_2, exponent), scaled(__odd_series(__pair_divide(plus(m, -1), plus(m, 1)), 1), 2));
+    m = __odd_series(__pair_divide(plus(m, -1), plus(m, 1)), 1);
+    return __pair_add(times(LN_2, exponent), scaled(m, 2));
 }
 
 double __logarithm(pair x, pair of_base)
@@ -182,5 +186,7 @@ double pow(double x, double y)
         return x * x;
     if (x < 0 && !is_whole && !is_infinite(x))
         return __domain_error();
-    return signbit(x) && is_whole && y / 2 != trunc(y / 2) ? -positive_power(-x, y) : positive_power(fabs(x), y);
+    if (signbit(x) && is_whole && y / 2 != trunc(y / 2))
+        return -positive_power(-x, y);
+    return positive_power(fabs(x), y);
 }

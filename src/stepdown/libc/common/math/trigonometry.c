@@ -143,4 +143,7 @@ double asin(double x)
     return is_tiny(x) || is_nan(x) ? x : copysign(angle(exactly(fabs(x)), other_side(x)), x);
 }
 
-double acos(double x) { return fabs(x) > 1 ? __domain_error() : is_nan(x) ? x : angle(other_side(x), exactly(x)); }
+double acos(double x)
+{
+    return fabs(x) > 1 ? __domain_error() : is_nan(x) ? x : angle(other_side(x), exactly(x));
+}

@@ -39,8 +39,8 @@ static char *exponent_text(char *end, char letter, int exponent, int min_digits)
 }
 
 /* Print `whole` digits, and then `places` more after the point, starting with digit number `first`. */
-static void print_digits(struct field *field, const char *prefix, const struct decimal *d, int first, int whole,
-                         int places, const char *suffix, int suffix_length)
+static void print_digits(struct field *field, const char *prefix, const struct decimal *d, int first,
+                         int whole, int places, const char *suffix, int suffix_length)
 {
     int has_point = places > 0 || field->is_alternate;
 
@@ -69,7 +69,8 @@ static void print_finite(struct field *field, char *prefix, char *prefix_end, do
 {
     struct decimal d;
     char style = field->letter | 0x20, buffer[8] = "", *end = buffer + 7, *suffix = end;
-    int places = field->precision < 0 && style != 'a' ? DEFAULT_PRECISION : field->precision, first = 0, whole = 1;
+    int places = field->precision < 0 && style != 'a' ? DEFAULT_PRECISION : field->precision;
+    int first = 0, whole = 1;
 
     if (style == 'a') {
         suffix = exponent_text(end, 'p', to_hexadecimal(&d, x, places), 1);

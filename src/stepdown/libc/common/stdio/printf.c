@@ -241,4 +241,8 @@ int vsprintf(char *to, const char *format, va_list arguments) { return vsnprintf
 int printf(const char *format, ...) { WITH_ARGUMENTS(vfprintf(&__stdout, format, arguments)); }
 int fprintf(FILE *stream, const char *format, ...) { WITH_ARGUMENTS(vfprintf(stream, format, arguments)); }
 int sprintf(char *to, const char *format, ...) { WITH_ARGUMENTS(vsnprintf(to, -1, format, arguments)); }
-int snprintf(char *to, size_t size, const char *format, ...) { WITH_ARGUMENTS(vsnprintf(to, size, format, arguments)); }
+
+int snprintf(char *to, size_t size, const char *format, ...)
+{
+    WITH_ARGUMENTS(vsnprintf(to, size, format, arguments));
+}

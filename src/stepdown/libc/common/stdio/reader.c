@@ -99,7 +99,10 @@ uintmax_t __text_to_integer(const char *text, char **end, int base, uintmax_t li
     return overflows ? limit : is_negative ? -n : n;
 }
 
-long strtol(const char *text, char **end, int base) { return __text_to_integer(text, end, base, LONG_MAX, 1); }
+long strtol(const char *text, char **end, int base)
+{
+    return __text_to_integer(text, end, base, LONG_MAX, 1);
+}
 
 unsigned long strtoul(const char *text, char **end, int base)
 {
@@ -109,7 +112,10 @@ unsigned long strtoul(const char *text, char **end, int base)
 long atol(const char *text) { return strtol(text, NULL, 10); }
 
 #ifdef __SIZEOF_LONG_LONG__
-long long strtoll(const char *text, char **end, int base) { return __text_to_integer(text, end, base, LLONG_MAX, 1); }
+long long strtoll(const char *text, char **end, int base)
+{
+    return __text_to_integer(text, end, base, LLONG_MAX, 1);
+}
 
 unsigned long long strtoull(const char *text, char **end, int base)
 {

@@ -10,7 +10,8 @@ static void scan_int(struct reader *reader, int base, int is_negative, void *res
 static void scan_integer(struct reader *reader, int letter, enum length length, void *result)
 {
     int is_negative = __read_sign(reader), n;
-    int base = __read_base(reader, letter == 'i' ? 0 : letter == 'o' ? 8 : letter == 'd' || letter == 'u' ? 10 : 16);
+    int is_decimal = letter == 'd' || letter == 'u';
+    int base = __read_base(reader, is_decimal ? 10 : letter == 'i' ? 0 : letter == 'o' ? 8 : 16);
     uintmax_t wide;
 
     if (result && length == AS_LONG_LONG) {
@@ -48,8 +49,9 @@ static const char *scan_text(struct reader *reader, const char *format, char *ou
 
     if (*format == '[' && (!format[1] || !(end = strchr(format + 2 + (format[1] == '^' && format[2]), ']'))))
         return format;
-    while (reader->c != EOF &&
-           (*format == 'c' || (*format == 's' ? !isspace(reader->c) : is_in_set(reader->c, format + 1, end)))) {
+    while (reader->c != EOF) {
+        if (*format == 's' ? isspace(reader->c) : *format == '[' && !is_in_set(reader->c, format + 1, end))
+            break;
         if (out)
             *out++ = reader->c;
         __advance(reader);

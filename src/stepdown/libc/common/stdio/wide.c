@@ -14,5 +14,8 @@ char *__long_long_digits(char *end, va_list *arguments, unsigned base, int *is_n
     WRITE_DIGITS(long long, va_arg(*arguments, long long));
 }
 
-void __scan_long_long(struct reader *reader, int base, int is_negative, void *result) { READ_DIGITS(long long); }
+void __scan_long_long(struct reader *reader, int base, int is_negative, void *result)
+{
+    READ_DIGITS(long long);
+}
 #endif

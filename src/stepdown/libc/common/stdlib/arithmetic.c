@@ -7,7 +7,11 @@ ldiv_t ldiv(long dividend, long divisor) { return (ldiv_t){dividend / divisor, d
 
 #ifdef __SIZEOF_LONG_LONG__
 long long llabs(long long n) { return n < 0 ? -n : n; }
-lldiv_t lldiv(long long dividend, long long divisor) { return (lldiv_t){dividend / divisor, dividend % divisor}; }
+
+lldiv_t lldiv(long long dividend, long long divisor)
+{
+    return (lldiv_t){dividend / divisor, dividend % divisor};
+}
 #endif
 
 /* The additive generator x[n] = x[n-3] + x[n-31], seeded as the GNU C library seeds it, so that a program
