@@ -189,6 +189,5 @@ def test_assembly_that_calls_printf_gets_all_of_it():
 
 @on_every_target
 def test_every_header_compiles(machine):
-    names = [name for name in header_names() if name != "setjmp.h" or machine == "mips"]
     model = machines.get(machine).compiler_target(Settings()).model
-    assert diagnostics("".join(f"#include <{name}>\n" for name in names * 2), model) == []
+    assert diagnostics("".join(f"#include <{name}>\n" for name in header_names() * 2), model) == []

@@ -1,4 +1,4 @@
-/* The functions whose results need no rounding. They use only arithmetic, never a double's bits. */
+/* The functions whose results need no rounding. They need only arithmetic, so any format will do. */
 #include <errno.h>
 
 #include "pair.h"
@@ -9,6 +9,20 @@ enum { STEPS = 4 };
 static const int step_bits[STEPS] = {64, 16, 4, 1};
 static const double step_up[STEPS] = {0x1p64, 0x1p16, 0x1p4, 0x1p1};
 static const double step_down[STEPS] = {0x1p-64, 0x1p-16, 0x1p-4, 0x1p-1};
+
+/* A short cut for the ordinary numbers of IEEE 754's double format. */
+#if DBL_MANT_DIG == 53 && __INT_WIDTH__ == 32 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+enum { EXPONENT_SHIFT = 20, EXPONENT_OF_HALF = 1022, EXPONENT_ALL_ONES = 0x7FF };
+
+typedef union {
+    double x;
+    struct { unsigned low, high; };
+} ieee;
+
+static inline int stored_exponent(ieee number) { return number.high >> EXPONENT_SHIFT & EXPONENT_ALL_ONES; }
+static inline int is_ordinary(unsigned stored) { return stored - 1 < EXPONENT_ALL_ONES - 1; }
+#define HAS_SHORT_CUT
+#endif
 
 double __domain_error(void)
 {
@@ -51,6 +65,14 @@ double fdim(double x, double y) { return x <= y ? 0 : x - y; }
 
 double frexp(double x, int *exponent)
 {
+#ifdef HAS_SHORT_CUT
+    ieee number = {x};
+    if (is_ordinary(stored_exponent(number))) {
+        *exponent = stored_exponent(number) - EXPONENT_OF_HALF;
+        number.high -= (unsigned)*exponent << EXPONENT_SHIFT;
+        return number.x;
+    }
+#endif
     double size = fabs(x);
 
     *exponent = 0;
@@ -70,6 +92,13 @@ double ldexp(double x, int exponent)
 {
     int own, left;
 
+#ifdef HAS_SHORT_CUT
+    ieee number = {x};
+    if (is_ordinary(stored_exponent(number)) && is_ordinary(stored_exponent(number) + (unsigned)exponent)) {
+        number.high += (unsigned)exponent << EXPONENT_SHIFT;
+        return number.x;
+    }
+#endif
     x = frexp(x, &own);
     if (x == 0 || is_nan(x) || is_infinite(x))
         return x;
