@@ -9,6 +9,7 @@ PRELUDE = """#include <float.h>
 #define IS(expression, type) _Generic(expression, type: 1, default: 0)
 struct mixed { char c; long l; short s; };
 struct bits { char c; int a : 3, b : 14; int : 0; unsigned z : 2; };
+extern long table[9];
 enum sign { MINUS = -1 }; enum plain { ONE = 1 };
 """
 
@@ -22,6 +23,7 @@ FACTS = {
         "IS(2147483648, long long) && IS(0x80000000, unsigned) && IS(1L + 1U, unsigned long)",
         "IS((unsigned short)1 + 1, int) && IS(1 ? 'a' : 1.f, float) && IS(1LL << 1U, long long)",
         "IS(1 ? (const int *)0 : (void *)1, const void *) && IS(1 ? (int *)0 : NULL, int *)",
+        "&table[2] - (table + 7) == -5 && (_Bool)table",
         "(enum sign)-1 < 0 && (enum plain)-1 > 0",
         "-7 / 2 == -3 && -7 % 2 == -1 && -8 >> 1 == -4 && -1 > 0U && '\\xff' == -1",
         "0.1f != 0.1 && (float)0.1 == 0.1f && 16777217 == 16777216.f && 0x1.8p1 == 3",

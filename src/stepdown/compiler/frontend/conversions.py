@@ -54,6 +54,12 @@ def convert(expression: Expression, type: CType) -> Expression:
         result = folding.converted(expression.value, type)
         if result is not None:
             return Number(type.bare, expression.span, result)
+    elif (
+        isinstance(type, Bool)
+        and isinstance(expression, tree.AddressOf)
+        and tree.constant_address(expression)
+    ):
+        return Number(type.bare, expression.span, 1)
     return tree.Convert(type.bare, expression.span, expression)
 
 

@@ -167,6 +167,9 @@ def _distance(cx: Context, left: Expression, right: Expression, span: Span) -> E
     units = convert(
         _combine(cx, "-", convert(left, cx.types.size_t), convert(right, cx.types.size_t), span), type
     )
+    start, end = tree.constant_address(right), tree.constant_address(left)
+    if start and end and start[0] is end[0]:
+        units = Number(type, span, folding.wrap(end[1] - start[1], type.bits, True))
     shift = _shift_for(cx, size)
     if shift is None:
         return _combine(cx, "/", units, size, span)
