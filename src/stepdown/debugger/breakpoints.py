@@ -12,7 +12,6 @@ from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.state import Future, InMemory, InRegisters, Item, ProgramCounter, Unknowable
 from stepdown.debugger.symbols import Line
 from stepdown.debugger.syntax import Node
-from stepdown.debugger.types import integer
 from stepdown.engine.calls import call_depth
 from stepdown.isa.effects import register_value
 from stepdown.isa.values import Register
@@ -86,8 +85,7 @@ class Breakpoints:
             address = located.address
         else:
             evaluator = self.inspector.present(viewpoint)
-            item = evaluator.item(evaluator.parse(where.removeprefix("*")))
-            address = evaluator.convert(item, integer(symbols.types.address_bits, is_signed=False)).number
+            address = evaluator.address(evaluator.parse(where.removeprefix("*")))
         region = self.inspector.process.memory.region_at(address)
         if (
             region is None

@@ -75,6 +75,13 @@ class Evaluator:
             return self.pointee(item)
         return item._replace(type=self.types.word) if item.type.kind == "function" else item
 
+    def address(self, node: Node) -> int:
+        """A structure stands for its address here."""
+        item = self.item(node)
+        if item.type.fields and isinstance(item.holder, InMemory):
+            return _known(item.holder.address)
+        return _known(self.convert(item, integer(self.types.address_bits, is_signed=False)))
+
     def truth(self, node: Node) -> Value:
         type, value = self.scalar(self.item(node))
         return ~DOUBLE.eq(self.double(type, value), constant(0, 64)) if type.kind == "float" else value.ne(0)

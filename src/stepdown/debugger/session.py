@@ -14,7 +14,7 @@ from stepdown.debugger.events import RUNNING, Breakpoint, Change, Event
 from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.keyboard import Typed
 from stepdown.debugger.motions import STEPPED, Motion, Motions
-from stepdown.debugger.showing import Shown, show
+from stepdown.debugger.showing import Shown, examine, show
 from stepdown.debugger.stack import StackFrame, stack_frames
 from stepdown.debugger.symbols import Line
 from stepdown.debugger.timeline import Timeline
@@ -59,12 +59,15 @@ class Session:
         self.seconds = seconds
         self.convention = calling_convention(built.machine, built.settings)
         self.caller = Caller(built.program, self.convention)
+        self.on_output: Callable[[], object] = lambda: None  # called in mid-run, when there may be more
         self._checked_steps = checked_steps
+        self._has_fixed_input = isinstance(stdin, bytes)
+        self._typed = Typed(None if isinstance(stdin, bytes) else stdin, lambda: self.on_output())
 
         def start() -> Process[System]:
-            self._typed = Typed()
+            self._typed.has_ended = False
             host = Host(
-                self._typed if stdin is None else stdin,
+                stdin if isinstance(stdin, bytes) else self._typed,
                 self._record,
                 self._record,
                 files=files(),
@@ -94,6 +97,8 @@ class Session:
 
     def restart(self) -> None:
         """A new run with the same breakpoints. `go_to(0)` keeps history, input and edits instead."""
+        if not self._typed.is_interactive:  # a pipe cannot be read twice
+            self._typed.waiting[:0] = self.process.host.input
         self.close()
         self._begin()
         self.breakpoints.inspector = self.inspector
@@ -139,9 +144,12 @@ class Session:
 
     def _record(self, data: bytes) -> None:
         self._transcript += data
+        self.on_output()
 
     def type(self, data: bytes) -> None:
         """Add to the guest's input. Nothing means that the input has ended."""
+        if self._has_fixed_input:
+            raise Refusal("this program's input was all given at the start")
         self._typed.waiting += data
         self._typed.has_ended |= not data
 
@@ -217,6 +225,11 @@ class Session:
             raise Refusal("the program is not on its way anywhere")
         return self._pull(self._motion)
 
+    @property
+    def is_under_way(self) -> bool:
+        """Whether there is a movement to resume."""
+        return self._motion is not None
+
     def interrupt(self) -> None:
         """End the movement within a slice of time. Safe from a signal handler or another thread."""
         self._is_interrupted = True
@@ -269,6 +282,14 @@ class Session:
     def evaluate(self, expression: str, level: int = 0, format: str = "") -> Shown:
         evaluator = self.inspector.present(self.inspector.viewpoint(level))
         return show(evaluator, evaluator.item(evaluator.parse(expression)), expression.strip(), format)
+
+    def address_of(self, expression: str, level: int = 0) -> int:
+        evaluator = self.inspector.present(self.inspector.viewpoint(level))
+        return evaluator.address(evaluator.parse(expression))
+
+    def memory(self, address: int, bits: int = 0, format: str = "x") -> Iterator[Shown]:
+        """One value after another from this address on: words, or pieces of `bits` bits, or strings."""
+        return examine(self.inspector.present(self.inspector.viewpoint()), address, bits, format)
 
     def registers(self, level: int = 0, format: str = "") -> dict[str, list[Shown]]:
         """Those that users see, by group."""

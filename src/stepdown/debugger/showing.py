@@ -8,7 +8,7 @@ from typing import NamedTuple
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.expressions import Evaluator
 from stepdown.debugger.state import InMemory, Item, read
-from stepdown.debugger.types import Type
+from stepdown.debugger.types import Type, raw
 from stepdown.isa.operations import as_float, float_bits
 from stepdown.isa.values import constant
 
@@ -49,6 +49,21 @@ def show(evaluator: Evaluator, item: Item, name: str = "", format: str = "") -> 
     if item.is_label and shown.address is not None and item.type.kind != "function":
         return shown._replace(text=f"{evaluator.scope.symbols.describe(shown.address)}: {shown.text}")
     return shown
+
+
+def examine(evaluator: Evaluator, address: int, bits: int, format: str) -> Iterator[Shown]:
+    types, process = evaluator.types, evaluator.scope.symbols.process
+    bits = max(bits, types.unit_bits) if bits else types.word.bits
+    floats = [each.width for each in process.architecture.registers if each.group == "float"]
+    bits = floats[0] if format == "f" and bits not in (32, 64) and floats else bits
+    while True:
+        if format == "s":
+            text, size = _Shower(evaluator, format).text(address)
+            shown = Shown("", "char[]", text, None, address, size)
+        else:
+            shown = show(evaluator, evaluator.scope.at(address, raw(bits)), "", format)
+        yield shown
+        address += shown.size
 
 
 def quote(codes: list[int], mark: str = '"') -> str:
@@ -157,6 +172,10 @@ class _Shower:
         return f"{number} {quote([number], chr(39))}"
 
     def string(self, address: int, length: int = MAX_ELEMENTS + 1) -> str:
+        return self.text(address, length)[0]
+
+    def text(self, address: int, length: int = MAX_ELEMENTS + 1) -> tuple[str, int]:
+        """The string in quotes, and how many addresses that accounts for."""
         codes: list[int] = []
         start = self.evaluator.scope.at(address, self.symbols.types.array_of(self.symbols.types.char, length))
         for index in range(min(length, MAX_ELEMENTS)):
@@ -165,7 +184,8 @@ class _Shower:
             if not (code := read(self.evaluator.state, self.evaluator.element(start, index)).number):
                 break
             codes.append(code)
-        return quote(codes) + "..." * (len(codes) == MAX_ELEMENTS < length)
+        is_cut = len(codes) == MAX_ELEMENTS < length
+        return quote(codes) + "..." * is_cut, len(codes) + (not is_cut)
 
 
 def _shortest(real: float, width: int) -> str:

@@ -10,7 +10,6 @@ from stepdown.debugger.showing import Shown, show
 from stepdown.debugger.state import InMemory, Item, Present, Viewpoint
 from stepdown.debugger.symbols import Routine
 from stepdown.debugger.syntax import Node, unescape
-from stepdown.debugger.types import integer
 
 
 def assign(inspector: Inspector, viewpoint: Viewpoint, place: str, value: str) -> Shown:
@@ -43,7 +42,7 @@ def call_arguments(inspector: Inspector, viewpoint: Viewpoint, text: str) -> tup
     evaluator, types = inspector.present(viewpoint), inspector.symbols.types
     node = evaluator.parse(text)
     callee, *given = node.operands if node.kind == "call" else (node,)
-    entry = evaluator.convert(evaluator.item(callee), integer(types.address_bits, is_signed=False)).number
+    entry = evaluator.address(callee)
     if inspector.process.instruction_at(entry) is None:
         raise Refusal(f"there is no code at {inspector.symbols.describe(entry)}")
     routine = inspector.symbols.routine_at(entry)

@@ -6,6 +6,7 @@ import os
 import re
 import struct
 from bisect import bisect_right
+from collections.abc import Iterator
 
 from stepdown.machines.lc3.addresses import MEMORY_END, hex_word
 from stepdown.machines.lc3.formats import LC3TOOLS_RECORD, LC3TOOLS_VERSION, Block
@@ -106,14 +107,19 @@ def _section(name: str, block: Block) -> Section:
     return section
 
 
+def read_symbols(table: Source) -> Iterator[tuple[str, int, Span]]:
+    """Each name in a `.sym` file, with its address."""
+    for row in re.finditer(r"(?m)^//[ \t]*(\S+)[ \t]+x?([0-9A-Fa-f]{4})[ \t]*$", table.text):
+        yield row[1], int(row[2], 16), Span(table, *row.span(1))
+
+
 def _add_symbols(module: ObjectFile, table: Source) -> None:
     sections = sorted(module.sections, key=_origin)
-    for row in re.finditer(r"(?m)^//[ \t]*(\S+)[ \t]+x?([0-9A-Fa-f]{4})[ \t]*$", table.text):
-        address = int(row[2], 16)
+    for name, address, span in read_symbols(table):
         section = sections[bisect_right(sections, address, key=_origin) - 1]
         if 0 <= address - _origin(section) <= section.size:
-            symbol = Symbol(row[1], section, address - _origin(section), "global", Span(table, *row.span(1)))
-            module.symbols.setdefault(row[1].upper(), symbol)
+            symbol = Symbol(name, section, address - _origin(section), "global", span)
+            module.symbols.setdefault(name.upper(), symbol)
 
 
 def _origin(section: Section) -> int:

@@ -1,0 +1,1 @@
+"""The command languages of `stepdown debug` and `stepdown lc3sim`."""
