@@ -25,6 +25,9 @@ from stepdown.source.text import Source
 if TYPE_CHECKING:
     from stepdown.compiler.backend.target import Target
     from stepdown.engine.process import Process
+    from stepdown.isa.table import Decoded
+    from stepdown.isa.values import Register
+    from stepdown.machines.guide import Guide
     from stepdown.objects.tables import Table
 
 
@@ -87,9 +90,23 @@ class Machine(ABC):
         """A "listing", "symbols", "cross_reference" or "expansion" in its own form; None for the usual."""
         return None
 
+    def guide(self) -> Guide:
+        """Its book's names and its users' usual mistakes, for `explain` and `diff`."""
+        from stepdown.machines.guide import Guide
+
+        return Guide(self.architecture)
+
     def compiler_target(self, settings: Settings) -> Target:
         """A fresh code generator, for one C file."""
         raise BuildError(error("no-compiler", f"C cannot be compiled for {self.title}"))
+
+    def mnemonics(self) -> list[str]:
+        """Every name that a source may give an instruction."""
+        return list(self.architecture.instructions.by_mnemonic)
+
+    def trap_number(self, decoded: Decoded) -> int | Register | None:
+        """If the instruction asks the system for a service: its number, or the register that holds it."""
+        return None
 
     def float_value(self, bits: int, width: int, traits: frozenset[str]) -> float:
         """What a floating-point register or variable of this width holds."""

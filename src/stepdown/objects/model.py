@@ -35,6 +35,10 @@ class Placement(NamedTuple):
     content: Content
 
 
+Choice = tuple[object, ...]
+"""Why an assembler encoded an instruction as it did: a record of its own, which its `Guide` puts in words."""
+
+
 class Section:
     """A run of code or data that the linker moves as a whole, unless it has a fixed `address`.
 
@@ -60,6 +64,7 @@ class Section:
         self.data = bytearray()
         self.relocations: list[Relocation] = []
         self.placements: list[Placement] = []  # in source order
+        self.choices: dict[int, Choice] = {}  # by the offset of an instruction
 
     def __repr__(self) -> str:
         return f"Section({self.name!r})"

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from stepdown.engine.system import System
+from stepdown.isa.table import Decoded
 from stepdown.linker.link import Layout
 from stepdown.machines.lc3 import editions, layout, loading, relocations
 from stepdown.machines.lc3.convention import CONVENTION
@@ -22,6 +23,7 @@ from stepdown.source.files import Includer
 from stepdown.source.text import Source
 
 if TYPE_CHECKING:
+    from stepdown.machines.guide import Guide
     from stepdown.machines.lc3.system.devices import Run
 
 OBJECT_FORMAT = Option(
@@ -54,6 +56,11 @@ class Lc3(Machine):
             ]
         return modules
 
+    def guide(self) -> Guide:
+        from stepdown.machines.lc3.guide import Lc3Guide
+
+        return Lc3Guide(self.architecture)
+
     def layout(self, settings: Settings) -> Layout:
         return layout.layout(settings)
 
@@ -65,6 +72,14 @@ class Lc3(Machine):
 
     def system(self, space: AddressSpace, settings: Settings) -> System:
         return Lc3System(space.traits & editions.VARIANTS, settings)
+
+    def mnemonics(self) -> list[str]:
+        from stepdown.machines.lc3.syntax.encoder import mnemonics
+
+        return list(mnemonics(pennsim=True))
+
+    def trap_number(self, decoded: Decoded) -> int | None:
+        return decoded.word & 0xFF if decoded.instruction.group == "trap" else None
 
     def add_service(self, number: int, action: Callable[[Run], None]) -> None:
         traps.SERVICES[number] = traps.Service(action)

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from stepdown.engine.system import System
+from stepdown.isa.table import Decoded
+from stepdown.isa.values import Register
 from stepdown.machines.mips import dialects, layout
 from stepdown.machines.mips.convention import O32
 from stepdown.machines.mips.formats import ElfMachine
 from stepdown.machines.mips.instructions import ARCHITECTURE
+from stepdown.machines.mips.registers import V0
 from stepdown.machines.mips.system import options
 from stepdown.machines.mips.system.state import Action, MipsSystem
 from stepdown.machines.settings import Settings
@@ -16,6 +20,9 @@ from stepdown.objects.model import ObjectFile
 from stepdown.objects.space import AddressSpace
 from stepdown.source.files import Includer
 from stepdown.source.text import Source
+
+if TYPE_CHECKING:
+    from stepdown.machines.guide import Guide
 
 _OPTIONS = (*dialects.OPTIONS, *layout.OPTIONS, *options.OPTIONS)
 
@@ -36,8 +43,21 @@ class Mips(ElfMachine):
 
         return assemble(sources, settings, include)
 
+    def guide(self) -> Guide:
+        from stepdown.machines.mips.guide import MipsGuide
+
+        return MipsGuide(self.architecture)
+
     def system(self, space: AddressSpace, settings: Settings) -> System:
         return MipsSystem(space, settings, self._added_services)
+
+    def mnemonics(self) -> list[str]:
+        from stepdown.machines.mips.syntax.instructions import pseudo_names
+
+        return [*super().mnemonics(), *pseudo_names()]
+
+    def trap_number(self, decoded: Decoded) -> Register | None:
+        return V0 if decoded.instruction.mnemonic == "syscall" else None
 
     def add_service(self, number: int, action: Action) -> None:
         self._added_services[number] = action

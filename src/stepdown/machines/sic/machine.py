@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from stepdown.isa.architecture import Architecture, View
+from stepdown.isa.table import Decoded
 from stepdown.linker.link import Layout
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Option, Settings
@@ -21,6 +22,7 @@ from stepdown.source.text import Source
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
+    from stepdown.machines.guide import Guide
     from stepdown.machines.sic.system.computer import Computer
     from stepdown.machines.sic.system.services import Service
     from stepdown.objects.tables import Table
@@ -62,6 +64,11 @@ class Sic(Machine):
         from stepdown.machines.sic.syntax.listing import report
 
         return report(kind, modules)
+
+    def guide(self) -> Guide:
+        from stepdown.machines.sic.guide import SicGuide
+
+        return SicGuide(self.architecture)
 
     def layout(self, settings: Settings) -> Layout:
         return layout(settings)
@@ -115,6 +122,9 @@ class SicXe(Sic):
 
     def float_bits(self, value: float, width: int, traits: frozenset[str]) -> int:
         return floats.encode(value, book=BOOK_FLOATS in traits) or 0
+
+    def trap_number(self, decoded: Decoded) -> int | None:
+        return decoded.numbers["n"] if decoded.instruction.mnemonic == "SVC" else None
 
     def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
         self.services[number] = action

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from functools import partial
 from itertools import permutations
+from typing import NamedTuple
 
 from stepdown.assembler.assembly import Assembly, Site
 from stepdown.assembler.expressions import Known, Name
@@ -31,6 +32,15 @@ _SHUFFLED = {
 }
 _ALIASES = {"BR": "BRNZP", "PUTC": "OUT", "RTT": "JMPT", **_SHUFFLED}
 _WANTED = {"imm": "a number", "offset": "an offset", "vector": "a trap vector", "label": "a label"}
+
+
+class Distance(NamedTuple):
+    """The addresses of a label and of the instruction after its use, and the offsets that would fit."""
+
+    target: int
+    pc: int
+    lowest: int
+    highest: int
 
 
 def mnemonics(*, pennsim: bool) -> dict[str, list[Instruction]]:
@@ -89,6 +99,8 @@ class Encoder:
             )
             defined = self.assembly.symbol(next(names_in(operand.value)).name)
             raise Mistake(far.also(defined.span if defined else None, "defined here"))
+        pc = site.address.number + 1
+        site.section.choices[site.offset] = Distance(pc + offset, pc, field.lowest, field.highest)
         return offset
 
     def _number(self, row: Instruction, field: Field, operand: Operand) -> int:

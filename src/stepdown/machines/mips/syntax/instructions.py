@@ -13,6 +13,7 @@ from stepdown.machines.mips.syntax.operands import Operand, read_operands
 from stepdown.machines.mips.syntax.pseudo import ADDRESSING, INTEGER_ADDRESSING, PSEUDOS, Pseudo, parse
 from stepdown.machines.mips.syntax.scanner import Statement, span_of
 from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
+from stepdown.objects.model import Choice
 from stepdown.source.diagnostics import Mistake, error, warning
 from stepdown.source.text import Span
 
@@ -25,6 +26,10 @@ class Forms(NamedTuple):
     overriding: list[PseudoForm]
     real: list[RealForm]
     pseudo: list[PseudoForm]
+
+
+class FilledSlot(NamedTuple):
+    """The reason for a `nop` that the source did not write. A `Pseudo` is the reason for its expansion."""
 
 
 def is_mnemonic(name: str) -> bool:
@@ -52,7 +57,7 @@ class Instructions:
     def __init__(self, unit: Unit) -> None:
         self.unit = unit
         self._forms: dict[tuple[str, frozenset[str]], Forms] = {}
-        self._seen: dict[tuple[object, ...], tuple[bytes, bool]] = {}  # most lines recur, and this is quicker
+        self._seen: dict[tuple[object, ...], tuple[bytes, bool, Choice | None]] = {}  # most lines recur
         self._owes_slot = False  # the last word was a branch, in code that has delay slots
         self._uses_at = False
 
@@ -75,14 +80,17 @@ class Instructions:
         unit.loose_labels.clear()
         key = (unit.modes, *[token.text for token in tokens])
         if key in self._seen:
-            word, self._owes_slot = self._seen[key]
+            word, self._owes_slot, choice = self._seen[key]
+            if choice:
+                unit.section.choices[unit.offset] = choice
             unit.emit(word, span, "instruction")
         else:
             start = unit.offset
             self._assemble_afresh(mnemonic, tokens, span)
             is_one_whole_word = len(unit.section.data) == unit.offset == start + 4
             if is_one_whole_word and not unit.strict and mnemonic[0] != "." and _is_literal(tokens):
-                self._seen[key] = bytes(unit.section.data[-4:]), self._owes_slot
+                choice = unit.section.choices.get(start)
+                self._seen[key] = bytes(unit.section.data[-4:]), self._owes_slot, choice
         if self._owes_slot and unit.fills_slots and unit.switches["reorder"]:
             self._fill_slot(span)
 
@@ -102,6 +110,8 @@ class Instructions:
         if unit.strict:
             unit.strict.instruction(form.row, operands, span)
         if isinstance(form, PseudoForm):
+            for offset in range(start, unit.offset, 4):
+                unit.section.choices.setdefault(offset, form.row)
             self._review(form.row, operands, span, unit.offset - start, is_in_slot)
         if mnemonic == ".cprestore" and "pic" in unit.modes:
             unit.saved_gp = operands[0].number or 0
@@ -135,6 +145,7 @@ class Instructions:
 
     def _fill_slot(self, span: Span) -> None:
         if self._owes_slot:
+            self.unit.section.choices[self.unit.offset] = FilledSlot()
             self._choose("nop", [], span)
 
     def _review(self, row: Pseudo, operands: list[Operand], span: Span, size: int, is_in_slot: bool) -> None:

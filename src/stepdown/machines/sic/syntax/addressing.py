@@ -12,6 +12,7 @@ pass 1 has already placed. SicTools first tries a direct address and then the SI
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from stepdown.assembler.assembly import Site
 from stepdown.assembler.expressions import Binary, Expression, Known, Name, Sum
@@ -30,6 +31,15 @@ SIC_FORM, DIRECT, FROM_PC, FROM_BASE = range(4)  # the order of a mnemonic's row
 
 _MODES = {"#": IMMEDIATE, "@": INDIRECT}
 _USUAL = re.compile(r"([#@]?)(?:([A-Za-z_]\w*)|([0-9]{1,9}))(, ?X)?")
+
+
+class Reach(NamedTuple):
+    """The rule that was used, with the addresses of the operand, the next instruction and any BASE."""
+
+    rule: str
+    target: int
+    pc: int
+    base: int | None
 
 
 class MemoryOperand:
@@ -108,6 +118,11 @@ class MemoryOperand:
                 raise Mistake(mistake.diagnostic._replace(help=help)) from None
             raise
 
+    def _record(self, site: Site, rule: str, target: int, size: int = 3) -> None:
+        section = self.section
+        base = section.numeric(section.base_value(self.base)) if self.base else None
+        site.section.choices[site.offset] = Reach(rule, target, section.low + site.offset + size, base)
+
     def _sic_form(self, site: Site, value: Sum) -> int:
         address = self.section.numeric(value)
         if not 0 <= address < SIC_MEMORY:
@@ -115,6 +130,7 @@ class MemoryOperand:
             message = f"the address {address} is outside plain SIC's memory, 0 to {SIC_MEMORY - 1}"
             raise Mistake(error("out-of-range", message, self.target.span, help=help))
         self.section.move_with_section(site, SIC_ADDRESS, value, self.target.span)
+        self._record(site, "sic", address)
         return self.rows[SIC_FORM].encode(x=self.x, address=address)
 
     def _format_4(self, site: Site, value: Sum) -> int:
@@ -128,6 +144,7 @@ class MemoryOperand:
             help = f"a literal holds a whole word: `={number}`" * (self.ni == IMMEDIATE)
             raise Mistake(error("out-of-range", f"{number} does not fit in 20 bits", span, help=help))
         self.section.modify(site, 1, 5, value, span)
+        self._record(site, "format 4", number, 4)
         return self.rows[0].encode(ni=self.ni, x=self.x, address=number)
 
     def _check_sign(self, number: int, limit: int) -> None:
@@ -141,6 +158,7 @@ class MemoryOperand:
         number, reaches_anywhere = section.numeric(value), section.dialect.reaches_anywhere
         if not value.terms and (-2048 if ni == IMMEDIATE else 0) <= number < 4096:
             self._check_sign(number, 4096)
+            self._record(site, "number", number)
             return rows[FROM_BASE if self.is_from_b else DIRECT].encode(ni=ni, x=x, disp=number)
         if self.is_from_b:
             raise Mistake(error("out-of-range", "a distance from B is a number, 0 to 4095", self.target.span))
@@ -149,16 +167,19 @@ class MemoryOperand:
         is_address = bool(value.terms) or (reaches_anywhere and isinstance(self.target, Name))
         if is_address and -2048 <= distance < 2048:
             section.is_pinned |= not value.terms
+            self._record(site, "pc", number)
             return rows[FROM_PC].encode(ni=ni, x=x, disp=distance)
-        base = section.value(self.base) if self.base else None
+        base = section.base_value(self.base) if self.base else None
         if base and all(each is section.main for each, _ in base.terms) and (is_address or ni != IMMEDIATE):
             from_base = number - section.numeric(base)
             if 0 <= from_base < 4096:
                 section.is_pinned |= base.terms != value.terms
+                self._record(site, "base", number)
                 return rows[FROM_BASE].encode(ni=ni, x=x, disp=from_base)
         if reaches_anywhere and 0 <= number < (2048 if ni == IMMEDIATE else 4096):
             self._warn_of_fallback("a direct address, which works only in the first 4096 bytes")
             section.move_with_section(site, modification(3, 1, True), value, self.target.span)
+            self._record(site, "direct", number)
             return rows[DIRECT].encode(ni=ni, x=x, disp=number)
         if (
             (reaches_anywhere or isinstance(self.target, Literal))

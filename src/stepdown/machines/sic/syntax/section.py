@@ -82,6 +82,7 @@ class ControlSection(Assembly):
         self.is_movable = is_movable
         self.is_pinned = False  # something relies on its being at `low`
         self.base: Expression | None = None
+        self._bases: dict[Span, Sum] = {}
         self.pool: dict[object, Literal] = {}
         self.names: list[str] = []  # all that it will define or import
         self.later_labels: set[str] = set()
@@ -91,6 +92,12 @@ class ControlSection(Assembly):
         if not value.terms or not self.low:
             return value.number
         return value.number + self.low * dict(value.terms).get(self.main, 0)
+
+    def base_value(self, base: Expression) -> Sum:
+        """Each BASE is evaluated once, however many instructions follow it."""
+        if base.span not in self._bases:
+            self._bases[base.span] = self.value(base)
+        return self._bases[base.span]
 
     def evaluate(self, expression: Expression, look_up: Callable[[Name], Sum]) -> Sum:
         if not isinstance(expression, Binary):
