@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 DEPTH = "call-depth"
 NO_CALL_SITE = 0xFFFF_FFFF  # marks a handler's frame
-MAX_DEPTH = (1 << (SIDE_INDEX_BITS - 1)) - 2  # deeper calls share the last frame
+CALL_WORDS = 1 << 21  # the side words beyond these are free for other tools
+MAX_DEPTH = CALL_WORDS // 2 - 2  # deeper calls share the last frame
 
 
 class Frame(NamedTuple):

@@ -41,6 +41,7 @@ class Memory:
         self.regions: list[Region] = []  # disjoint and ascending; replaced, never changed
         self.overwritten_code: set[int] = set()
         self.on_first_touch: Callable[[int], None] | None = None
+        self.on_poke: Callable[[int, int], None] | None = None  # hears the address and size beforehand
         self._unit = architecture.unit_bytes
         self._page_bits = page_bits = architecture.page_bits
         self._on_demand = space.pages_on_demand
@@ -141,6 +142,8 @@ class Memory:
     def poke(self, address: int, data: bytes) -> None:
         size = len(data) // self._unit
         self._prepare(address, size, writing=True)
+        if self.on_poke:
+            self.on_poke(address, size)
         self._notice_overwrite(address, address + size)
         self.arena.bytes[address * self._unit : (address + size) * self._unit] = data
 

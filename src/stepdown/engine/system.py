@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Literal, NamedTuple, Self
 
 from stepdown.engine.stops import Fault
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
     from stepdown.objects.dynamic import Libraries
+
+Event = Literal["trap", "interrupt"]
 
 
 class Picture(NamedTuple):
@@ -48,6 +50,10 @@ class System:
     def handle(self, process: Process[Self], fault: Fault) -> int:
         """Enter the guest's handler and give its address; or raise `Exit`, or a fault that says more."""
         raise fault
+
+    def provoke(self, process: Process[Self], event: Event, number: int) -> int | None:
+        """For tests: enter the guest's handler as if this had happened at `pc`. Gives its address, if any."""
+        return None
 
     def screens(self, process: Process[Self]) -> dict[str, Picture | str]:
         """What each screen shows now, by name. A text screen is its lines."""

@@ -22,7 +22,7 @@ JumpKind = Literal["jump", "call", "return"]
 PrintKind = Literal["byte", "decimal", "string"]
 
 NO_INPUT = 0x100
-SIDE_INDEX_BITS = 22
+SIDE_INDEX_BITS = 23
 
 
 class Load(NamedTuple):
