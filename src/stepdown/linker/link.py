@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -72,9 +72,14 @@ def link(
     libraries: Sequence[Library | SharedLibrary] = (),
     shared: Shared | None = None,
     wanted: Iterable[str] = (),
+    diverted: Mapping[Section, list[Relocation]] | None = None,
 ) -> Image:
-    """Make a program, or a `shared` library. Libraries are searched for the `wanted` names too."""
+    """Make a program, or a `shared` library. Libraries are searched for the `wanted` names too.
+
+    `diverted` comes from an `Overlay`.
+    """
     resolution = Resolution(libraries, shared is not None, layout.reserved)
+    resolution.diverted = diverted or {}
     resolution.add(*modules)
     for name in wanted:
         resolution.want(name, "the linker")

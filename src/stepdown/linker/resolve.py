@@ -9,7 +9,7 @@ member's section that nothing reaches is dropped.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from stepdown.objects.image import Pulled
@@ -100,6 +100,7 @@ class Resolution:
         self.providers: dict[Symbol, SharedLibrary] = {}
         self.exports: dict[str, Symbol] = {}
         self.relocations: dict[Section, list[Relocation]] = {}
+        self.diverted: Mapping[Section, list[Relocation]] = {}  # bound in place of the section's own
         self.lazy: list[Lazy] = []
         self.undefined: dict[str, list[tuple[Section, Relocation]]] = {}
         self.live: dict[Section, None] = {}
@@ -287,7 +288,7 @@ class Resolution:
 
     def _bound(self, section: Section) -> Iterator[Relocation]:
         is_linked, targets = self.owners[section].kind != "relocatable", self._targets
-        for relocation in section.relocations:
+        for relocation in self.diverted.get(section, section.relocations):
             target = relocation.target
             if is_linked or not isinstance(target, Symbol) or target.binding == "local":
                 yield relocation

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from stepdown.engine.program import Program
 from stepdown.engine.system import System
@@ -11,7 +11,7 @@ from stepdown.linker.resolve import Library, SharedLibrary
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
 from stepdown.objects.image import Image
-from stepdown.objects.model import ObjectFile
+from stepdown.objects.model import ObjectFile, Relocation, Section
 from stepdown.source.diagnostics import BuildError, Diagnostic, error
 from stepdown.source.files import Includer, includer
 from stepdown.source.text import Source, Span
@@ -113,8 +113,13 @@ def link_files(
 
 def build(files: Sequence[Given], settings: Settings = DEFAULTS, include: Includer | None = None) -> Build:
     """Make a runnable program of any mix of files. Raises `BuildError`."""
-    linked, search = _link(files, settings, include)
+    return load(*_link(files, settings, include))
+
+
+def load(linked: Linked, search: SearchPath | None = None) -> Build:
+    """The last stage. Without `search`, the program finds no shared libraries."""
     machine, settings, image = linked.machine, linked.settings, linked.image
+    search = search or SearchPath(machine, settings, [])
     space = machine.load(image, settings)
     space.regions += [region for region, _ in machine.attached]
     space.find_library, space.library_folders = search.find_shared, search.folders
@@ -154,6 +159,20 @@ def _link(
     modules, libraries = _open(inputs, search, include_and_note)
     for name in settings.libraries:
         libraries += search.named(name, static=static, is_optional=name in C_LIBRARY_NAMES)
+    linked = link_modules(modules, machine, settings, libraries, shared)
+    linked.inputs, linked.files = inputs, names
+    return linked, search
+
+
+def link_modules(
+    modules: list[ObjectFile],
+    machine: Machine,
+    settings: Settings,
+    libraries: Sequence[Library | SharedLibrary] = (),
+    shared: Shared | None = None,
+    diverted: Mapping[Section, list[Relocation]] | None = None,
+) -> Linked:
+    """Link what `translate` gave, with the C library if that is called for."""
     if not modules:
         message = (
             "there is no program here, only libraries" if libraries else "there is no program in these files"
@@ -164,16 +183,16 @@ def _link(
     is_compiled = any(module.debug and module.kind == "relocatable" for module in modules)
     is_usual_order = modules[0].byte_order == machine.architecture.byte_order
     if is_compiled or (is_usual_order and _may_use_c(modules, settings)):
-        libraries.append(_CLibrary(machine, settings, None if libraries or shared else modules))
+        libraries = [*libraries, _CLibrary(machine, settings, None if libraries or shared else modules)]
     settings = _with_linked_options(modules, machine, settings)
     wanted = ["__start"] if is_compiled and not shared else []
     layout = machine.layout(settings)
     if settings.load_address is not None:
         _check_load_address(modules, machine, settings.load_address)
         layout = layout._replace(movable=False)
-    image = link(modules, machine.architecture, layout, libraries, shared, wanted)
+    image = link(modules, machine.architecture, layout, libraries, shared, wanted, diverted)
     image.options = {each.name: each.text(settings) for each in machine.link_options}
-    return Linked(machine, settings, inputs, names, modules, image), search
+    return Linked(machine, settings, [], [], modules, image)
 
 
 def _may_use_c(modules: list[ObjectFile], settings: Settings) -> bool:

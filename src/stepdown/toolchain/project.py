@@ -28,7 +28,7 @@ def read_project(path: str | os.PathLike[str]) -> Settings:
     """The settings that a project file holds. A `BuildError` has all its mistakes."""
     path = os.fspath(path)
     root = read_toml(read_source(path), VERSION)
-    readers = _Readers(root, os.path.dirname(path)).by_key()
+    readers = Readers(root, os.path.dirname(path)).by_key()
     chosen = Settings(read_from=(path,))._asdict()
     for key, node in root.table(["version", *readers]).items():
         if key in readers:
@@ -53,7 +53,9 @@ def _field(key: str) -> str:
     return key.replace("-", "_")
 
 
-class _Readers:
+class Readers:
+    """How each key is read. A grading spec has most of the same keys."""
+
     def __init__(self, root: Node, folder: str) -> None:
         self._machine_node = root.table().get("machine")
         self._folder = folder

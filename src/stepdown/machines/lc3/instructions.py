@@ -60,7 +60,10 @@ ARCHITECTURE = Architecture(
     registers=REGISTERS,
     instructions=INSTRUCTIONS,
     hex_form=HEX_FORM,
-    views=(View("PSR", 16, status, set_status), View("CC", 3, condition_codes, set_condition_codes)),
+    views=(
+        View("PSR", 16, status, set_status),
+        View("CC", 3, condition_codes, set_condition_codes, ("-", "P", "Z", "ZP", "N", "NP", "NZ", "NZP")),
+    ),
 )
 
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stepdown.engine.stops import Fault
-from stepdown.engine.system import Picture, System
+from stepdown.engine.system import Event, Picture, System
 from stepdown.machines.lc3 import addresses
 from stepdown.machines.lc3.addresses import hex_word
 from stepdown.machines.lc3.editions import PENNSIM, TIMER_OPTION, VIDEO_OPTION
 from stepdown.machines.lc3.registers import USER_MODE
-from stepdown.machines.lc3.system import faults, pennsim
-from stepdown.machines.lc3.system.console import Display, Keyboard
+from stepdown.machines.lc3.system import faults, handlers, pennsim
+from stepdown.machines.lc3.system.console import KEYBOARD_PRIORITY, Display, Keyboard
 from stepdown.machines.lc3.system.devices import Control, Device
-from stepdown.machines.lc3.system.traps import Inspected
+from stepdown.machines.lc3.system.traps import Inspected, trap
 from stepdown.machines.settings import Settings
 
 if TYPE_CHECKING:
@@ -62,6 +62,16 @@ class Lc3System(System):
 
     def handle(self, process: Run, fault: Fault) -> int:
         return faults.handle(process, fault)
+
+    def provoke(self, process: Run, event: Event, number: int) -> int | None:
+        """The number is a vector: x26 for `TRAP x26`, x80 for the keyboard, x00 to x02 for exceptions."""
+        entry = (addresses.TRAP_TABLE if event == "trap" else addresses.PRIVILEGE_VECTOR) + number
+        if not (handler := process.peek(entry, 16)):
+            return None
+        if event == "trap":
+            return trap(process, number)
+        priority = KEYBOARD_PRIORITY if entry == addresses.KEYBOARD_VECTOR else None
+        return handlers.enter(process, handler, process.pc, priority)
 
     def screens(self, process: Run) -> dict[str, Picture | str]:
         return {"video": pennsim.picture(process)} if self.has_video else {}

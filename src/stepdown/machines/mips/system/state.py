@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Self, TypeAlias
 
 from stepdown.engine.process import Process
 from stepdown.engine.stops import Fault
-from stepdown.engine.system import Picture, System
+from stepdown.engine.system import Event, Picture, System
 from stepdown.machines.mips.layout import memory_map
-from stepdown.machines.mips.registers import READS_BYTES, SC_IS_SW, STATUS, V0
+from stepdown.machines.mips.registers import CAUSE, READS_BYTES, SC_IS_SW, STATUS, V0
 from stepdown.machines.mips.system import exceptions, services
 from stepdown.machines.mips.system.manners import DEFAULT, MANNERS
 from stepdown.machines.settings import Settings
@@ -90,6 +90,13 @@ class MipsSystem(System):
         from stepdown.machines.mips.system.faults import handle
 
         return handle(process, fault)
+
+    def provoke(self, process: MipsProcess, event: Event, number: int) -> int | None:
+        """A trap's number is its exception code; an interrupt's is its level, which sets a bit of Cause."""
+        if self.handler is not None:
+            exceptions.enter_handler(process, self.handler, number & 31 if event == "trap" else 0)
+            process[CAUSE] |= (event == "interrupt") << 8 + (number & 7)
+        return self.handler
 
     def screens(self, process: MipsProcess) -> dict[str, Picture | str]:
         from stepdown.machines.mips.system.screens import screens

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stepdown.engine.stops import Fault
-from stepdown.engine.system import Picture, System
+from stepdown.engine.system import Event, Picture, System
 from stepdown.machines.settings import Settings
 from stepdown.machines.sic import options
 from stepdown.machines.sic.registers import IDLE, STATUS, XE_MEMORY
@@ -55,6 +55,13 @@ class Computer(System):
 
     def handle(self, process: Run, fault: Fault) -> int:
         return faults.handle(process, fault)
+
+    def provoke(self, process: Run, event: Event, number: int) -> int | None:
+        """A trap is `SVC number`. An interrupt's number is its class: 1 program, 2 timer, 3 I/O."""
+        kind, code = (supervisor.SVC, number) if event == "trap" else (number, 0)
+        if kind >= len(supervisor.WORK_AREAS) or not supervisor.allows(process, kind):
+            return None
+        return supervisor.interrupt(process, kind, code, process.pc)
 
     def screens(self, process: Run) -> dict[str, Picture | str]:
         return self.display.show(process.memory) if self.is_xe else {}
