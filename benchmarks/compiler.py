@@ -9,6 +9,7 @@ delay slots and nops, and the one or two thousand instructions that printing the
 """
 
 import argparse
+import gc
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import stepdown
+from stepdown.cli.main import ALLOCATIONS_PER_COLLECTION
 from stepdown.compiler.driver import compile_source
 from stepdown.compiler.frontend.translate import Preprocessing
 from stepdown.machines.mips.codegen import MipsTarget
@@ -101,6 +103,7 @@ def compare_levels(seeds: range, machine: str) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)  # as the command does
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -9,9 +9,9 @@ PRINTF = "int printf(const char *, ...);\n"
 
 def test_a_leaf_procedure_needs_no_frame():
     assert instructions("int leaf(int g, int h, int i, int j) { return (g + h) - (i + j); }") == [
-        "addu $t1, $a0, $a1",
-        "addu $t0, $a2, $a3",
-        "subu $v0, $t1, $t0",
+        "addu $t0, $a0, $a1",
+        "addu $t1, $a2, $a3",
+        "subu $v0, $t0, $t1",
         "jr $ra",
     ]
 

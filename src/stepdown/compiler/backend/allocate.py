@@ -31,10 +31,16 @@ class Web:
         self.weight = weight
         self.hints: list[Register] = []  # the machine's registers that it is copied to or from
 
+    def start(self) -> tuple[bool, float]:
+        return False, self.stretches[0][0]
+
+    def is_brief(self) -> bool:
+        return self.members[0].is_brief
+
     def priority(self) -> tuple[bool, float]:
         """Lowest first."""
-        if all(each.is_brief for each in self.members):
-            return False, self.stretches[0][0]
+        if self.is_brief():
+            return self.start()
         worth = self.weight / 2 if self.members[0].recipe else self.weight
         return True, -worth / sum(end - start for start, end, _ in self.stretches)
 
@@ -64,14 +70,24 @@ class Web:
         return any(marks.find(1, start, end) >= 0 for start, end, _ in self.stretches)
 
 
-def allocate(blocks: list[CodeBlock], emitter: Emitter, apart: set[Register]) -> tuple[Locations, list[Slot]]:
-    """Where each register is, and the slots that spilling added. Nothing merges with its copy in `apart`."""
+def allocate(
+    blocks: list[CodeBlock], emitter: Emitter, apart: set[Register], is_for_reading: bool
+) -> tuple[Locations, list[Slot]]:
+    """Where each register is, and the slots that spilling added.
+
+    Nothing merges with its copy in `apart`. Code for reading takes registers in order of appearance,
+    if there are enough.
+    """
     locations: Locations = {}
     slots: list[Slot] = []
     while True:
         liveness = Liveness(blocks)
-        left_over = _assign(_coalesce(liveness, apart), liveness, locations)
-        spilled = [web for web in left_over if not web.members[0].bank.cell]
+        webs = _coalesce(liveness, apart)
+        for order in [Web.start] * is_for_reading + [Web.priority]:
+            left_over = _assign(sorted(webs, key=order), liveness, locations)
+            if not (spilled := [web for web in left_over if not web.members[0].bank.cell]):
+                break
+        assert not any(web.is_brief() for web in spilled), "a template needs more registers than there are"
         if not spilled:
             slots += _find_places(left_over, locations, emitter)
             for block in blocks:
@@ -126,7 +142,7 @@ def _assign(webs: list[Web], liveness: Liveness, locations: Locations) -> list[W
         if register.name:
             take(register, stretches)
     left_over = []
-    for web in sorted(webs, key=Web.priority):
+    for web in webs:
         bank = web.members[0].bank
         allowed = bank.preserved if web.meets(liveness.calls) else bank.scratch + bank.preserved
         wanted = [each for hint in web.hints if (each := chosen.get(hint, hint)) in allowed]
@@ -135,7 +151,6 @@ def _assign(webs: list[Web], liveness: Liveness, locations: Locations) -> list[W
             take(free, web.stretches)
             chosen.update(dict.fromkeys(web.members, free))
         else:
-            assert bank.cell or web.priority()[0], "a template needs more registers than the machine has"
             left_over.append(web)
     locations.update(chosen)
     return left_over
@@ -145,7 +160,7 @@ def _find_places(webs: list[Web], locations: Locations, emitter: Emitter) -> lis
     """Webs that never live at once share a slot. Gives the new slots."""
     model, slots = emitter.target.model, []
     in_use: dict[int, list[tuple[int, int, Place]]] = defaultdict(list)  # by size, the soonest free first
-    for order, web in enumerate(sorted(webs, key=lambda web: web.stretches[0][0])):
+    for order, web in enumerate(sorted(webs, key=Web.start)):
         place = next((each.home for each in web.members if each.home), None)
         if place is None:
             type = max(emitter.word_type, *(each.type for each in web.members))

@@ -24,7 +24,7 @@ class Finisher:
         self.function, self.target = selector.function, selector.target
         self.blocks = list(selector.blocks.values())
         self.emitter = Emitter(self.target, selector.label_numbers)
-        self.locations, spill_slots = allocate(self.blocks, self.emitter, selector.apart)
+        self.locations, spill_slots = allocate(self.blocks, self.emitter, selector.apart, not selector.level)
         needs = {block: self._frame_needs(block) for block in self.blocks}
         self.framed = dict.fromkeys(selector.blocks[each] for each in framed)
         if any(needed for block, needed in needs.items() if block not in self.framed):

@@ -10,7 +10,7 @@ from stepdown.compiler.ir import Address, Constant
 
 KINDS: dict[str, Kind] = {
     "s16": immediate(-0x8000, 0x7FFF),
-    "u16": immediate(0, 0xFFFF),
+    "u16": immediate(0, 0xFFFF, lambda number: f"{number:#x}" if number > 0x7F else number),
     "below16": immediate(0, 0x7FFE, lambda number: number + 1),  # x <= 9 is x < 10
     "minus16": immediate(-0x7FFF, -1, lambda number: -number),
     "count": lambda constant: constant.unsigned % 32,

@@ -36,6 +36,7 @@ _SCRATCH = {"hilo", "$fcc0", "$t9", *(each.name for each in WORDS.scratch + FLOA
 _RETURNED = {"$v0", "$v1", "$f0"}
 
 _REGISTER = re.compile(r"\$\w+")
+_ACCESS = re.compile(r"(\$\w+), (-?\d+)\((\$\w+)\)")
 _LONG_NUMBER = re.compile(r" (-?\d{5,})(?:\(|$)")
 LOOK_BACK = 8
 LOOK_AHEAD = 60
@@ -107,10 +108,24 @@ def fill_delay_slots(lines: list[Line], table_entries: set[str], new_labels: Ite
 def _take_from_before(transfer: Item) -> Item | None:
     between = [transfer]
     while len(between) <= LOOK_BACK and (item := between[-1].previous).is_movable:
-        if not any(later.depends_on(item) for later in between):
+        blockers = [later for later in between if later.depends_on(item)]
+        if not blockers or (len(blockers) == 1 and _step_over(item, blockers[0])):
             return item.unlink()
         between.append(item)
     return None
+
+
+def _step_over(access: Item, step: Item) -> bool:
+    """A load or store can follow the step of its own pointer, if its offset makes up for it."""
+    parts = _ACCESS.fullmatch(access.line.operands)
+    if not parts or step.line.operation != "addiu" or "order" in step.writes:
+        return False
+    value, offset, base = parts.groups()
+    amount = step.line.operands.removeprefix(f"{base}, {base}, ")
+    if value == base or not amount.lstrip("-").isdigit() or abs(int(offset) - int(amount)) > 0x7FFF:
+        return False
+    access.line = access.line._replace(operands=f"{value}, {int(offset) - int(amount)}({base})")
+    return True
 
 
 class _Code:
