@@ -84,7 +84,11 @@ class Code:
 
     def decode(self, address: int, memory: Memory) -> tuple[Decoded, frozenset[str]]:
         """The instruction that is there now, and the traits it runs with."""
-        architecture, (data, traits) = self.architecture, self._fetch(address, memory)
+        data, traits = self._fetch(address, memory)
+        return self._decode(data, address, memory), traits
+
+    def _decode(self, data: bytes, address: int, memory: Memory) -> Decoded:
+        architecture = self.architecture
         decoded = architecture.decode(data, address, self.byte_order)
         if decoded is None:
             word = f"{int.from_bytes(data, self.byte_order):0{2 * len(data)}X}"
@@ -92,7 +96,7 @@ class Code:
             raise Fault("illegal-instruction", message, address=address)
         if decoded.size > architecture.instruction_align:
             memory.admit("fetch", address, decoded.size)
-        return decoded, traits
+        return decoded
 
     def _fetch(self, address: int, memory: Memory) -> tuple[bytes, frozenset[str]]:
         data, region = memory.fetch(address, self._longest)
@@ -102,13 +106,12 @@ class Code:
         """Start-up code is mostly run once, so the same word met elsewhere saves much of its time."""
         if address in self._patched:
             return self._trace(*self.decode(address, memory), live=True)
-        twin = self._by_word.get(self._fetch(address, memory))
-        if twin:
-            traced = Traced(
-                Decoded(twin.decoded.instruction, twin.decoded.word, address, twin.decoded.size), *twin[1:]
-            )
+        data, traits = self._fetch(address, memory)
+        if twin := self._by_word.get((data, traits)):
+            (row, word, _, size), effects, _, _ = twin
+            traced = Traced(Decoded(row, word, address, size), effects, traits, data)
         else:
-            traced = self._trace(*self.decode(address, memory), live=False)
+            traced = self._trace(self._decode(data, address, memory), traits, live=False)
         memory.guard_code(address, traced.decoded.size)
         return traced
 

@@ -9,7 +9,6 @@ arrive by the same slow path, `admit`. Chunks are the unit of all this book-keep
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -51,8 +50,7 @@ class Memory:
         self._dirty: set[int] = set()
         self._saved: dict[int, bytes] = {}
         self._written = 0
-        self._code: set[int] = set()
-        self._code_pages: defaultdict[int, set[int]] = defaultdict(set)  # by chunk
+        self._code_pages: set[int] = set()
         self.window = (0, 0)
         self.map(*space.regions)
         if not self._on_demand:
@@ -150,24 +148,29 @@ class Memory:
     # Translated code
 
     def guard_code(self, address: int, size: int) -> None:
-        """Send stores to these addresses down the slow path, which adds them to `overwritten_code`."""
-        self._code.update(range(address, address + size))
-        for page in range(address >> self._page_bits, ((address + size - 1) >> self._page_bits) + 1):
-            self._code_pages[page << self._page_bits >> self._chunk_bits].add(page)
-            self.flags[page] &= READ
+        """Send stores to these pages down the slow path, which adds their addresses to `overwritten_code`."""
+        first, last = address >> self._page_bits, (address + size - 1) >> self._page_bits
+        if first != last or first not in self._code_pages:
+            for page in range(first, last + 1):
+                self._code_pages.add(page)
+                self.flags[page] &= READ
 
     def _notice_overwrite(self, start: int, end: int) -> None:
-        if end - start < len(self._code):
-            hit = self._code.intersection(range(start, end))
-        else:
-            hit = {address for address in self._code if start <= address < end}
-        self._code -= hit
-        self.overwritten_code |= hit
-        for page in {address >> self._page_bits for address in hit}:
-            if self._code.isdisjoint(range(page << self._page_bits, (page + 1) << self._page_bits)):
-                chunk = page << self._page_bits >> self._chunk_bits
-                self._code_pages[chunk].discard(page)
-                self._publish(chunk)
+        """A page that has been overwritten whole holds no translated code any more."""
+        bits, freed = self._page_bits, set()
+        for page in self._code_pages_in(range(start >> bits, ((end - 1) >> bits) + 1)):
+            written = range(max(start, page << bits), min(end, (page + 1) << bits))
+            self.overwritten_code.update(written)
+            if len(written) == 1 << bits:
+                self._code_pages.remove(page)
+                freed.add(page << bits >> self._chunk_bits)
+        for chunk in freed:
+            self._publish(chunk)
+
+    def _code_pages_in(self, pages: range) -> list[int]:
+        if len(pages) < len(self._code_pages):
+            return [*self._code_pages.intersection(pages)]
+        return [page for page in self._code_pages if page in pages]
 
     # Chunks
 
@@ -230,7 +233,7 @@ class Memory:
             for low, high in _runs(regions, permissions):
                 first, last = -(-(max(low, start) - start) >> bits), (min(high, end) - start) >> bits
                 flags[first:last] = bytes([flag]) * (last - first)
-        for page in self._code_pages.get(chunk, ()):
+        for page in self._code_pages_in(range(start >> bits, end >> bits)):
             flags[page - (start >> bits)] &= READ
         self.flags[start >> bits : end >> bits] = flags
 

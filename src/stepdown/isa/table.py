@@ -18,7 +18,7 @@ from operator import and_
 from typing import NamedTuple, TypeVar
 
 from stepdown.isa.cpu import Cpu
-from stepdown.isa.operands import Bank, Field, Immediate, Operand, Relative
+from stepdown.isa.operands import Bank, Field, Immediate, Operand, Relative, Selector
 from stepdown.isa.values import Register, Value, constant
 
 Meaning = TypeVar("Meaning", bound=Callable[..., None])
@@ -77,6 +77,17 @@ class Instruction:
         return [(name, field, self.operands[name]) for name, field in self.fields.items()]
 
     @cached_property
+    def _restricted(self) -> list[tuple[Field, Operand]]:
+        """The fields that may have illegal values."""
+        return [
+            (field, kind)
+            for _, field, kind in self.parts
+            if field.is_never_zero
+            or isinstance(kind, Selector)
+            or (isinstance(kind, Bank) and len(kind.registers) < 1 << field.width)
+        ]
+
+    @cached_property
     def immediate_bits(self) -> int:
         """The bits that can change without changing which registers it uses or what it does with them."""
         return sum(
@@ -92,7 +103,7 @@ class Instruction:
 
     def allows(self, word: int) -> bool:
         """Whether the fields of a word that has this row's fixed bits are all legal."""
-        for _, field, kind in self.parts:
+        for field, kind in self._restricted:
             number = field.extract(word)
             if (field.is_never_zero and not number) or not kind.allows(number):
                 return False
