@@ -180,12 +180,12 @@ def link_modules(
         raise BuildError(
             error("no-program", message, help="give the files that use them too" * bool(libraries))
         )
-    is_compiled = any(module.debug and module.kind == "relocatable" for module in modules)
+    is_compiled = any(_is_compiled(module) and module.kind == "relocatable" for module in modules)
     is_usual_order = modules[0].byte_order == machine.architecture.byte_order
     if is_compiled or (is_usual_order and _may_use_c(modules, settings)):
         libraries = [*libraries, _CLibrary(machine, settings, None if libraries or shared else modules)]
     settings = _with_linked_options(modules, machine, settings)
-    wanted = ["__start"] if is_compiled and not shared else []
+    wanted = ["__start"] if is_compiled and not shared and _starts_at_main(modules) else []
     layout = machine.layout(settings)
     if settings.load_address is not None:
         _check_load_address(modules, machine, settings.load_address)
@@ -193,6 +193,21 @@ def link_modules(
     image = link(modules, machine.architecture, layout, libraries, shared, wanted, diverted)
     image.options = {each.name: each.text(settings) for each in machine.link_options}
     return Linked(machine, settings, [], [], modules, image)
+
+
+def _is_compiled(module: ObjectFile) -> bool:
+    """The assembly text for a small machine has lost its debugging information, but imports `__start`."""
+    start = module.symbols.get("__start")
+    return bool(module.debug or (start and not start.is_defined))
+
+
+def _starts_at_main(modules: list[ObjectFile]) -> bool:
+    """Not if assembly is the main program, and only calls C."""
+    mains = [
+        module.symbols[name] for module in modules for name in ("main", "MAIN") if name in module.symbols
+    ]
+    has_main = any(each.name == "main" and each.binding != "local" for each in mains)
+    return has_main or all(map(_is_compiled, modules))
 
 
 def _may_use_c(modules: list[ObjectFile], settings: Settings) -> bool:

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from stepdown.linker.link import Layout, stack_up
-from stepdown.machines.lc3.addresses import BOOT, DEVICE_PAGE, USER_SPACE, hex_word
+from stepdown.machines.lc3 import c_memory
+from stepdown.machines.lc3.addresses import BOOT, DEVICE_PAGE, USER_SPACE, VIDEO, hex_word
+from stepdown.machines.lc3.editions import PENNSIM_OPTION, VIDEO_OPTION
 from stepdown.machines.lc3.system.libraries import stub
 from stepdown.machines.settings import Settings
 from stepdown.objects.image import Image
@@ -19,7 +21,17 @@ KINDS = ("code", "constants", "data", "zeros")
 
 def layout(settings: Settings) -> Layout:
     start = USER_SPACE if settings.load_address is None else settings.load_address
-    return Layout(partial(place, start), entry, "add `.GLOBAL {}` there", duplicates="imported", stub=stub)
+    top = VIDEO if VIDEO_OPTION.flag(settings) or PENNSIM_OPTION.flag(settings) else DEVICE_PAGE
+    return Layout(
+        partial(place, start),
+        entry,
+        "add `.GLOBAL {}` there",
+        duplicates="imported",
+        stub=stub,
+        reserved=c_memory.BOUNDS,
+        supply=c_memory.supply,
+        tabulate=partial(c_memory.measure, top),
+    )
 
 
 def place(start: int, modules: Sequence[ObjectFile]) -> dict[Section, int]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from stepdown.loader.load import load_flat
 from stepdown.machines.lc3.addresses import BOOT, DEVICE_PAGE, GETC, MEMORY_END, PUTS, USER_SPACE, hex_word
+from stepdown.machines.lc3.c_memory import STACK
 from stepdown.machines.lc3.editions import UNLOADED, traits_of
 from stepdown.machines.lc3.instructions import ARCHITECTURE
 from stepdown.machines.lc3.registers import PROTECTION, R6, SAVED_SSP, USER_MODE
@@ -22,7 +23,9 @@ def load(image: Image, settings: Settings) -> AddressSpace:
     space = load_flat(image, ARCHITECTURE, [*areas, *_unloaded(image, areas)])
     devices = Lc3System(traits, settings).devices
     space.regions += [Region("a device register", each, each + 1, "rwx", is_device=True) for each in devices]
-    space.library_area = (max([USER_SPACE, *(each.end for each in image.sections)]), DEVICE_PAGE)
+    stack = image.find(STACK)
+    used = max([USER_SPACE, *(each.end for each in image.sections), stack.address if stack else 0])
+    space.library_area = used, DEVICE_PAGE
     space.traits |= traits
     space.registers = {USER_MODE: is_user, SAVED_SSP: USER_SPACE, PROTECTION: 0xFFFF}
     if not is_user:

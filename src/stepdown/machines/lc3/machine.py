@@ -23,6 +23,7 @@ from stepdown.source.files import Includer
 from stepdown.source.text import Source
 
 if TYPE_CHECKING:
+    from stepdown.compiler.backend.target import Target
     from stepdown.machines.guide import Guide
     from stepdown.machines.lc3.system.devices import Run
 
@@ -80,6 +81,11 @@ class Lc3(Machine):
 
     def trap_number(self, decoded: Decoded) -> int | None:
         return decoded.word & 0xFF if decoded.instruction.group == "trap" else None
+
+    def compiler_target(self, settings: Settings) -> Target:
+        from stepdown.machines.lc3.codegen import Lc3Target
+
+        return Lc3Target(settings.position_independent)
 
     def add_service(self, number: int, action: Callable[[Run], None]) -> None:
         traps.SERVICES[number] = traps.Service(action)

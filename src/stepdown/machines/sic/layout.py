@@ -24,10 +24,20 @@ def layout(settings: Settings) -> Layout:
         sections = [section for module in modules for section in module.sections]
         fixed = [each for each in sections if each.address is not None]
         start = (sections[0].address or 0) if settings.load_address is None else settings.load_address
-        return stack_up([each for each in sections if each.address is None], start, around=fixed)
+        first, last = _defining("__start", modules), _defining("__heap", modules)
+        movable = [each for each in sections if each.address is None and each not in last]
+        addresses = stack_up(sorted(movable, key=lambda each: each not in first), start, around=fixed)
+        end = max((addresses.get(each, each.address or 0) + each.size for each in movable + fixed), default=0)
+        return addresses | stack_up(last, end)
 
     help = "add `EXTDEF {}` to the section that defines it"
     return Layout(place, _entry, help, movable=True, stub=_stub)
+
+
+def _defining(name: str, modules: Sequence[ObjectFile]) -> list[Section]:
+    """The C library's own sections for the start of a program and of its heap."""
+    symbols = (module.symbols.get(name) for module in modules if module.is_member)
+    return [each.section for each in symbols if each and each.section]
 
 
 def _entry(image: Image) -> int:

@@ -21,6 +21,8 @@ def load(image: Image, architecture: Architecture, memory_size: int, settings: S
     space.refuse_library = lambda library: _float_conflict(space.traits, library)
     end = space.library_area[0]
     space.library_area = end, max(end, memory_size - STACK_ROOM)
+    if stack := image.find("__stack"):  # compiled C leaves room above its stack instead
+        space.library_area = max(end, stack.address), memory_size
     if settings.boot:
         from stepdown.machines.sic.system import boot
 

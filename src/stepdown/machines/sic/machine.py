@@ -17,10 +17,12 @@ from stepdown.machines.sic.traits import BOOK_FLOATS
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, RelocationType
 from stepdown.objects.space import AddressSpace
+from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import Includer
 from stepdown.source.text import Source
 
 if TYPE_CHECKING:
+    from stepdown.compiler.backend.target import Target
     from stepdown.engine.process import Process
     from stepdown.machines.guide import Guide
     from stepdown.machines.sic.system.computer import Computer
@@ -108,6 +110,10 @@ class Sic(Machine):
 
         return describe(self.read_objects(name, data, settings))
 
+    def compiler_target(self, settings: Settings) -> Target:
+        message = "C cannot be compiled for plain SIC, which has no register for a stack pointer"
+        raise BuildError(error("no-compiler", message, help="use `-m sicxe`"))
+
 
 class SicXe(Sic):
     name = "sicxe"
@@ -125,6 +131,14 @@ class SicXe(Sic):
 
     def trap_number(self, decoded: Decoded) -> int | None:
         return decoded.numbers["n"] if decoded.instruction.mnemonic == "SVC" else None
+
+    def compiler_target(self, settings: Settings) -> Target:
+        from stepdown.machines.sic.codegen import SicTarget
+
+        if options.FLOATS.text(settings) == "ieee":
+            message = "compiled C and its library use the book's floats"
+            raise BuildError(error("mixed-floats", message, help="leave out `floats=ieee`"))
+        return SicTarget(settings.position_independent)
 
     def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
         self.services[number] = action

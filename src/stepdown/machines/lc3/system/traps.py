@@ -17,7 +17,7 @@ from stepdown.machines.lc3 import addresses
 from stepdown.machines.lc3.editions import PENNSIM, SECOND, THIRD
 from stepdown.machines.lc3.flow import reachable
 from stepdown.machines.lc3.registers import R0, R1, R6, R7, RESULT, USER_MODE
-from stepdown.machines.lc3.system import handlers, libraries
+from stepdown.machines.lc3.system import c_runtime, handlers, libraries
 from stepdown.machines.lc3.system.console import wait_for_key
 from stepdown.machines.lc3.system.devices import halt
 
@@ -35,7 +35,7 @@ class Service(NamedTuple):
 
 
 def get_character(process: Run) -> None:
-    process[R0] = wait_for_key(process)
+    process[R0] = c_runtime.read(process) if c_runtime.is_reading(process) else wait_for_key(process)
 
 
 def put_character(process: Run) -> None:
@@ -75,6 +75,9 @@ SERVICES = {
     0xF1: Service(libraries.find_symbol, R0),
     0xF2: Service(libraries.close_library, R0),
     0xF3: Service(libraries.copy_error, R0),
+    0xF4: Service(c_runtime.check_stack),
+    0xF5: Service(c_runtime.division_by_zero),
+    0xF6: Service(c_runtime.array_too_large),
 }
 
 

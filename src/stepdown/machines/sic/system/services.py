@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Exit, Fault
-from stepdown.machines.sic.registers import A
+from stepdown.machines.c_faults import array_too_large, stack_overflow
+from stepdown.machines.sic.registers import WORD_MASK, A, B, S, T
 from stepdown.machines.sic.system import libraries, supervisor
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ Service = Callable[["Run"], int | None]
 """It may give the address at which to go on."""
 
 SVC_SIZE = 2
+STACK_MARGIN = 256  # between the heap of a C program and the limit of its stack
 
 
 def call(process: Run, number: int) -> int | None:
@@ -34,7 +36,19 @@ def _exit(process: Run) -> NoReturn:
     raise Exit(process[A] & 0xFF)
 
 
+def _check_stack(process: Run) -> None:
+    """Compiled C took T bytes from B and passed the limit in S. A stack that began below it is another."""
+    if (process[B] + process[T]) & WORD_MASK > process[S] - STACK_MARGIN:
+        raise stack_overflow()
+
+
+def _no_room_for_array(process: Run) -> NoReturn:
+    raise array_too_large()
+
+
 BUILT_IN: dict[int, Service] = {
+    8: _no_room_for_array,
+    9: _check_stack,
     10: libraries.last_error,
     11: libraries.close_library,
     12: libraries.find_symbol,
