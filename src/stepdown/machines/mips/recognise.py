@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-# No other machine of ours has these directives, or writes `$` before a register's name.
+# No other machine of ours has these words, or writes `$` before a register's name.
 _WORDS = {
     *("syscall", ".asciiz", ".globl", ".text", ".data", ".eqv", ".end_macro", ".section", ".ktext", ".word"),
-    *("$zero", "$at", "$gp", "$sp", "$fp", "$ra"),
+    *("jal", "$zero", "$at", "$gp", "$sp", "$fp", "$ra"),
     *(f"${family}{number}" for family in "vatsk" for number in range(10)),
     *(f"${family}{number}" for family in ("", "f") for number in range(32)),
 }

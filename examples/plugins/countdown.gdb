@@ -1,0 +1,4 @@
+break again
+run
+continue
+who A
