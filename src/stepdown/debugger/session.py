@@ -40,6 +40,8 @@ class Session:
     Without `stdin`, the guest reads what `type` gives it, and a movement ends as `waiting` when there
     is nothing. With `seconds`, a movement that takes longer ends as `running`. Either way `resume`
     goes on with it. A `level` counts frames outwards from the innermost. Methods raise `Refusal`.
+
+    `on_start` may set things up before each run.
     """
 
     def __init__(
@@ -54,6 +56,8 @@ class Session:
         real_clock: bool = False,
         seed: int | None = None,
         memory_limit: int = DEFAULT_LIMIT,
+        host_type: Callable[..., Host] = Host,
+        on_start: Callable[[Session], object] = lambda session: None,
     ) -> None:
         self.built = built
         self.seconds = seconds
@@ -66,7 +70,7 @@ class Session:
 
         def start() -> Process[System]:
             self._typed.has_ended = False
-            host = Host(
+            host = host_type(
                 stdin if isinstance(stdin, bytes) else self._typed,
                 self._record,
                 self._record,
@@ -82,6 +86,8 @@ class Session:
         self._start = start
         self._begin()
         self.breakpoints = Breakpoints(self.inspector)
+        self._on_start = on_start
+        on_start(self)
 
     def _begin(self) -> None:
         self._transcript = bytearray()
@@ -104,6 +110,7 @@ class Session:
         self.breakpoints.inspector = self.inspector
         for each in self.breakpoints:
             each.hits = 0
+        self._on_start(self)
 
     def close(self) -> None:
         self.process.host.close_all()
