@@ -1,0 +1,13 @@
+#include <string.h>
+
+void reverse(char *text)
+{
+    int left = 0, right = strlen(text) - 1;
+
+    while (left < right) {
+        char kept = text[left]
+        text[left] = text[right];
+        text[right] = kept;
+        left++, right--;
+    }
+}

@@ -1,0 +1,267 @@
+"""One test on one process.
+
+The program runs at full speed, and pauses only at what the test watches: a label to stop at, the
+routines and traps whose calls it records, and the return of the routine that it has called.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from stepdown.debugger.calling import Call
+from stepdown.engine.calls import call_depth, frames
+from stepdown.engine.files import MemoryFiles
+from stepdown.engine.host import Host
+from stepdown.engine.process import Process, Snapshot
+from stepdown.engine.program import Program
+from stepdown.engine.stops import Stop
+from stepdown.engine.system import System
+from stepdown.grader.arranging import arrange, fill, private_files, provoke, starting_label
+from stepdown.grader.deadline import OutOfTime
+from stepdown.grader.guest import Guest
+from stepdown.grader.spec import Ending, Test
+from stepdown.grader.stage import Stage, Watch
+from stepdown.grader.values import RESULT, Number, Place, Real, Value
+from stepdown.isa.effects import Effects
+from stepdown.isa.values import Register
+from stepdown.source.diagnostics import BuildError, Diagnostic, error
+from stepdown.toolchain.running import conclude
+
+MAX_CALLS = 10_000  # that are recorded
+SLICE_SECONDS = 0.05
+FLUSH_STEPS = 1_000_000
+
+_ENDINGS: dict[str, Ending] = {
+    "exited": "exit",
+    "fault": "fault",
+    "input-ended": "input-ended",
+    "budget": "step-limit",
+}
+
+
+class Made(NamedTuple):
+    """A call that the program made, with what the test's call in that position asks about."""
+
+    callee: str | int
+    arguments: tuple[Value, ...] = ()
+    state: tuple[Value, ...] = ()
+
+
+class Trial:
+    """`run` it once; then it tells how things ended. It raises `BuildError` and `OutOfTime`."""
+
+    def __init__(
+        self, stage: Stage, test: Test, handed_in: Mapping[str, bytes], *, checked: bool = False
+    ) -> None:
+        self.stage, self.test = stage, test
+        self.files: MemoryFiles = private_files(test, handed_in)
+        self.ending: Ending = "stop"
+        self.stop = Stop("paused")
+        self.call: Call | None = None
+        self.calls: list[Made] = []
+        self.reports: list[Diagnostic] = []  # the checker's
+        self.first_step = 0
+        self.before: Snapshot | None = None
+        self.first_registers: tuple[int, ...] = ()
+        self.first_stack = 0  # the stack pointer that a routine or handler must give back
+        self.kept: list[Value] = []  # what the places in `preserves` held
+        self._callees = {
+            address: each
+            for each in test.callees()
+            if isinstance(each, str)
+            for address in stage.entries(each)
+        }
+        self._in_order = {each.callee for each in test.calls}
+        self._position = 0
+        self._goal: dict[int, Ending] = {}
+        self._visits = 0
+        self._checker = stage.checker if checked or test.check else None
+        self._end_time = 0.0
+        self._watch = self._to_watch()
+        host = Host(
+            test.stdin,
+            files=self.files,
+            output_limit=test.max_output,
+            file_limit=test.max_output,
+            seed=test.seed,
+        )
+        self.process: Process[System] = self._program(self._watch).start(host, memory_limit=test.max_memory)
+        self.guest = Guest(stage, self.process)
+
+    def _to_watch(self) -> Watch | None:
+        stage, test = self.stage, self.test
+        start = starting_label(stage, test)
+        addresses = {stage.address(each) for each in (start, test.stop_at) if each} | self._callees.keys()
+        if test.handler:
+            addresses.update(
+                self._resumption(stage.address(start) if start else stage.built.program.space.entry)
+            )
+        watch = Watch(
+            frozenset(addresses), any(isinstance(each, int) for each in test.callees()), test.forbid
+        )
+        return watch if any(watch) or test.call else None
+
+    def _resumption(self, address: int) -> range:
+        """A handler returns to the instruction that it interrupted, or to the next."""
+        return range(address, address + self.stage.built.machine.architecture.instruction_align + 1)
+
+    def _program(self, watch: Watch | None) -> Program:
+        counts_cycles = bool(self.test.cost and self.test.cost.measure == "cycles")
+        return self.stage.program(watch, checked=bool(self._checker), profiled=counts_cycles)
+
+    def run(self) -> Trial:
+        test, process = self.test, self.process
+        self._end_time = time.thread_time() + test.max_seconds
+        fill(self.guest, test)
+        self.reach_start()
+        arguments = arrange(self.guest, test)
+        if test.call:
+            self.call = self.stage.caller.begin(process, self.stage.address(test.call), arguments)
+        if stack := self.stage.convention.stack_pointer:
+            self.first_stack = process[stack]
+        self._goal = dict.fromkeys(self._resumption(process.pc), "return") if test.handler else {}
+        provoke(self.guest, test)
+        self._note_beginning()
+        if test.stop_at:
+            self._goal[self.stage.address(test.stop_at)], self._visits = "stop", test.stop_visit
+        steps = test.max_steps if test.stop_after is None else min(test.stop_after, test.max_steps)
+        self.ending = self._advance(process.steps + steps)
+        if self.ending == "step-limit" and steps == test.stop_after:
+            self.ending, self.stop = "stop", Stop("paused")
+        self.stop = conclude(process, self.stop).stop
+        if self._checker:
+            self.reports = self.stage.take_reports()
+        elif self.ending == "return" and self.stage.is_compiled and test.outputs:
+            self._flush_streams()
+        return self
+
+    def reach_start(self) -> None:
+        if self._checker:
+            self._checker.attach(self.process)
+        if label := starting_label(self.stage, self.test):
+            self._end_time = self._end_time or time.thread_time() + self.test.max_seconds
+            self._goal, self._visits = {self.stage.address(label): "stop"}, 1
+            if self._advance(self.test.max_steps) != "stop":
+                why = conclude(self.process, self.stop).stop.diagnostic
+                raise BuildError(
+                    error("not-reached", f"the program never gets to `{label}`"), *filter(None, [why])
+                )
+
+    def _note_beginning(self) -> None:
+        test, process = self.test, self.process
+        self.first_step, self.first_registers = process.steps, tuple(process.registers)
+        self.calls, self._position = [], 0
+        self.kept = [self.guest.observe(each, Number(0)) for each in test.preserves]
+        if test.no_stray_writes:
+            self.before = process.snapshot()
+        if self._checker and (test.is_routine or test.set or test.data):
+            self._checker.attach(process, is_set=True)
+
+    @property
+    def steps(self) -> int:
+        return self.process.steps - self.first_step
+
+    def observe(self, place: Place, shape: Value) -> Value | None:
+        """None for the result of a routine that gave none."""
+        if place != RESULT:
+            return self.guest.observe(place, shape)
+        floats = [each for each in self.stage.convention.results if each.group == "float"]
+        if isinstance(shape, Real) and floats:
+            return self.guest.observe(Place(place.text, "register", floats[0].name), shape)
+        word = self.stage.caller.result(self.process, self.call) if self.call else None
+        return None if word is None else self.guest.interpret(word, shape)
+
+    # Running
+
+    def _advance(self, end: int) -> Ending:
+        process = self.process
+        while process.steps < end:
+            if time.thread_time() > self._end_time:
+                raise OutOfTime
+            self.stop = self._run(end - process.steps, is_armed=True)
+            if self.stop.reason == "paused" and (ending := self._attend() or self._step_over(end)):
+                return ending
+            if self.stop.reason not in ("paused", "budget"):
+                return _ENDINGS.get(self.stop.reason, "limit")
+        self.stop = Stop("budget")
+        return "step-limit"
+
+    def _run(self, steps: int, *, is_armed: bool) -> Stop:
+        if self._watch is not None:
+            self.process[self.stage.caller.controls.armed] = is_armed
+        if self._checker:
+            return self._checker.run(self.process, steps, SLICE_SECONDS)
+        return self.process.run(steps, SLICE_SECONDS)
+
+    def _attend(self) -> Ending | None:
+        """See to whatever is watched at the instruction that is to run next."""
+        process, goal = self.process, self._goal.get(self.process.pc)
+        self._visits -= goal == "stop"
+        if (goal == "stop" and not self._visits) or (goal == "return" and not call_depth(process)):
+            return goal
+        if process.pc in self._callees and self._was_just_called():
+            self._record(self._callees[process.pc])
+        decoded = process.instruction_at(process.pc) if self._watch and self._watch.traps else None
+        number = self.stage.built.machine.trap_number(decoded) if decoded else None
+        if number is not None:
+            self._record(process[number] if isinstance(number, Register) else number)
+        return None
+
+    def _was_just_called(self) -> bool:
+        """Not so when a loop comes back to a routine's label, nor for the test's own call."""
+        frame = next(frames(self.process), None)
+        is_entry = frame is not None and (frame.entry, frame.call_site) == (
+            self.process.pc,
+            self.process.came_from,
+        )
+        return is_entry and self.process.steps > self.first_step
+
+    def _step_over(self, end: int) -> Ending | None:
+        process, jumped = self.process, self._effects_here()
+        self.stop = self._run(1, is_armed=False)
+        if self.stop.reason == "budget" and process.pending is not None and process.steps < end:
+            self.stop = self._run(1, is_armed=False)
+        return "return" if self.call and self.stage.caller.has_returned(process, jumped) else None
+
+    def _effects_here(self) -> Effects:
+        return self.process.code.effects_at(self.process.pc, self.process.memory).effects
+
+    def _record(self, callee: str | int) -> None:
+        made = Made(callee)
+        if callee in self._in_order:
+            if self._position < len(self.test.calls):
+                wanted = self.test.calls[self._position]
+                arguments = tuple(self._argument(index, each) for index, each in enumerate(wanted.arguments))
+                state = tuple(self.guest.observe(each.place, each.value) for each in wanted.state)
+                made = Made(callee, arguments, state)
+            self._position += 1
+        if len(self.calls) < MAX_CALLS:
+            self.calls.append(made)
+        elif self._watch:  # enough; the rest may run at full speed
+            self._callees, self._watch = {}, Watch(frozenset(self._goal), forbidden=self._watch.forbidden)
+            self.process.switch_to(self._program(self._watch))
+
+    def _argument(self, index: int, shape: Value) -> Value:
+        convention, process = self.stage.convention, self.process
+        if index < len(convention.arguments):
+            return self.guest.interpret(process[convention.arguments[index]], shape)
+        if convention.stack_pointer is None:
+            raise BuildError(
+                error("no-convention", "the calling convention has no place for these arguments")
+            )
+        offset = (index - len(convention.arguments)) * process.architecture.word_units
+        address = process[convention.stack_pointer] + convention.stack_argument_offset + offset
+        return self.guest.interpret(
+            process.peek(address & process.address_mask, self.guest.layout.bits(shape)), shape
+        )
+
+    def _flush_streams(self) -> None:
+        """The C library holds output back until `exit`. What that writes stays when all else is put back."""
+        process, found = self.process, self.stage.built.image.find("exit")
+        if found and found.module.is_member:
+            returned = process.snapshot()
+            self.stage.caller.begin(process, found.address, [0])
+            self._run(FLUSH_STEPS, is_armed=False)
+            process.restore(returned)
