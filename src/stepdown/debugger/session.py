@@ -247,7 +247,7 @@ class Session:
 
     def _pull(self, motion: Motion) -> Event:
         began, checking = perf_counter(), self.timeline.checking
-        was_checking, self._motion = checking.frontier < checking.until, None
+        was_checking, self._motion = checking.is_on, None
         try:
             while (event := next(motion)) is RUNNING and not self._is_interrupted:
                 if self.seconds is not None and perf_counter() - began >= self.seconds:
@@ -260,7 +260,7 @@ class Session:
             event = end.value
         for number in {hit.breakpoint.number for hit in event.hits if hit.breakpoint.is_temporary}:
             self.breakpoints.delete(number)
-        if was_checking and checking.frontier >= checking.until:
+        if was_checking and not checking.is_on:
             message = (
                 f"the checker stops here, after {checking.until:,} instructions, to let the rest run fast"
             )

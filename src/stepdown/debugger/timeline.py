@@ -9,6 +9,7 @@ An edit is a checkpoint too. It discards the future, and a replay that reaches i
 from __future__ import annotations
 
 from collections.abc import Generator, Hashable
+from functools import cached_property
 from time import perf_counter
 
 from stepdown.debugger.checking import Checking
@@ -46,7 +47,6 @@ class Timeline:
         self.checking = checking
         self.furthest = 0
         self._current = self._plain = Variant(process.program, is_checked=False)
-        self._checked = self._plain
         self._variants: dict[tuple[Variant, Hashable], Variant] = {}
         self._unsaved, self._interval = 0.0, SLICE_SECONDS
         self._has_arrived = False
@@ -59,13 +59,12 @@ class Timeline:
         """
         process, checking, start = self.process, self.checking, self.process.steps
         is_checked = checking.frontier <= start < checking.until
-        if checking.frontier < checking.until:
+        if checking.is_on:
             limit = min(limit, checking.until if is_checked else checking.frontier)
         limit = min(limit, self.checkpoints.next_edit(start) or limit)
         self._use(self._variant(traps, limit - start, is_checked=is_checked))
-        if is_checked and checking.parked:
-            process.restore(checking.parked)
-            checking.parked = None
+        if is_checked:
+            checking.before_run()
         self._arm(traps, goal)
         began = perf_counter()
         try:
@@ -77,7 +76,7 @@ class Timeline:
         self._has_arrived |= process.steps > start
         self.furthest = max(self.furthest, process.steps)
         if is_checked:
-            checking.frontier = process.steps
+            checking.after_run(stop)
         return None if stop.reason in ("budget", "paused", "interrupted") else stop
 
     def _arm(self, traps: Traps | None, goal: Goal | None) -> None:
@@ -112,7 +111,7 @@ class Timeline:
 
     def restore(self, snapshot: Snapshot) -> None:
         checking = self.checking
-        if self._current.is_checked and checking.parked is None and checking.program:
+        if self._current.is_checked and checking.parked is None and checking.is_attached:
             checking.parked = self.process.snapshot()
         self.process.restore(snapshot)
         self._unsaved, self._has_arrived = 0.0, False
@@ -142,11 +141,11 @@ class Timeline:
 
     # Instrumentations. Each has its own compiled code, so a few are kept.
 
+    @cached_property
+    def _checked(self) -> Variant:
+        return Variant(self.checking.checker.instrument(self._plain.program), is_checked=True)
+
     def _variant(self, traps: Traps | None, distance: int, *, is_checked: bool) -> Variant:
-        if is_checked and self.checking.program is None:
-            self._use(self._plain)
-            self._current = self._checked = Variant(self.checking.start(self._plain.program), is_checked=True)
-            self._variants = {key: each for key, each in self._variants.items() if not each.is_checked}
         base = self._checked if is_checked else self._plain
         alike = [base, *(each for each in self._variants.values() if each.is_checked == is_checked)]
         warmest = max(alike, key=lambda each: each.steps_run)
