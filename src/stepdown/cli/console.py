@@ -5,7 +5,7 @@ from __future__ import annotations
 import signal
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import TextIO
@@ -52,13 +52,18 @@ def console(
         host.close_all()
 
 
-def drive(process: Process[System], max_steps: int | None = None, speed: int | None = None) -> Result:
-    """Run to the end or to Ctrl-C, at no more than `speed` instructions a second."""
+def drive(
+    process: Process[System],
+    max_steps: int | None = None,
+    speed: int | None = None,
+    run: Callable[[int | None], Stop] | None = None,
+) -> Result:
+    """Run to the end or to Ctrl-C: at `speed` instructions a second, or else by `run` or `Process.run`."""
     with interruptible(process):
         stop = (
             _paced(process, NEVER if max_steps is None else max_steps, speed)
             if speed
-            else process.run(max_steps)
+            else (run or process.run)(max_steps)
         )
     return conclude(process, stop)
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from stepdown.engine.system import System
 from stepdown.isa.architecture import Architecture, Convention
 from stepdown.isa.operations import as_float, float_bits
+from stepdown.isa.values import Register
 from stepdown.linker.link import Layout
 from stepdown.machines.settings import Option, Settings
 from stepdown.objects.image import Image
@@ -36,6 +37,8 @@ class Machine(ABC):
     title: str
     architecture: Architecture
     convention: Convention
+    convention_is_universal = False  # hand-written code is held to it too, without a course saying so
+    reserved_space_is_zero = True  # programs may count on that
     dialects: tuple[str, ...] = ()
     options: tuple[Option, ...] = ()
     attached: tuple[tuple[Region, Callable[[], System]], ...] = ()  # memory-mapped devices from plug-ins
@@ -114,6 +117,10 @@ class Machine(ABC):
 
     def float_bits(self, value: float, width: int, traits: frozenset[str]) -> int:
         return float_bits(value, width)
+
+    def service_registers(self, process: Process[Any]) -> tuple[Sequence[Register], Sequence[Register]]:
+        """Those that the service asked for at `process.pc` reads and writes, beyond what its effects show."""
+        return (), ()
 
     def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
         """Let a plug-in answer the system call, trap or supervisor call with this number."""

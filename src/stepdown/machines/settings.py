@@ -28,6 +28,7 @@ CHECKS = (
     "stack-pointer",
     "return-address",
     "clobbered-register",
+    "fragile-register",
     "uninitialised",
     "below-stack",
     "overrun",
@@ -35,6 +36,9 @@ CHECKS = (
     "runs-into-data",
     "endless-loop",
 )
+
+OTHER_INSTRUCTIONS = "other"  # in `Settings.cycles`
+MAX_CYCLES = 1_000_000
 
 
 class Settings(NamedTuple):
@@ -61,6 +65,7 @@ class Settings(NamedTuple):
     checks: Mapping[str, bool] = MappingProxyType(
         {}
     )  # the checker's, where a course differs from the default
+    cycles: Mapping[str, int] = MappingProxyType({})  # for profiles, by lower-case mnemonic or kind
     read_from: tuple[str, ...] = ()  # the project file and plug-ins, which nothing may overwrite
 
 

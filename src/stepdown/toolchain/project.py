@@ -10,9 +10,17 @@ import os
 from collections.abc import Callable
 
 from stepdown import machines
-from stepdown.isa.architecture import Convention
+from stepdown.isa.architecture import Architecture, Convention
 from stepdown.machines.machine import Machine
-from stepdown.machines.settings import CHECKS, ConventionValue, OptionValue, Settings, parse_device
+from stepdown.machines.settings import (
+    CHECKS,
+    MAX_CYCLES,
+    OTHER_INSTRUCTIONS,
+    ConventionValue,
+    OptionValue,
+    Settings,
+    parse_device,
+)
 from stepdown.source.files import is_inside, read_source
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.toml import Node, read_toml
@@ -49,6 +57,19 @@ def calling_convention(machine: Machine, settings: Settings) -> Convention:
     return Convention(**fields)
 
 
+def cycle_names(architecture: Architecture) -> list[str]:
+    """All that a number of cycles can be given for: kinds of instruction, the rest, and mnemonics."""
+    rows = architecture.instructions.rows
+    names = [*(row.group for row in rows), OTHER_INSTRUCTIONS, *(row.mnemonic.lower() for row in rows)]
+    return list(dict.fromkeys(names))
+
+
+def read_cycles(node: Node, architecture: Architecture) -> dict[str, int]:
+    names = cycle_names(architecture)
+    table = node.table([*names, *map(str.upper, names)])
+    return {name.lower(): each.integer(0, MAX_CYCLES) for name, each in table.items()}
+
+
 def _field(key: str) -> str:
     return key.replace("-", "_")
 
@@ -76,6 +97,7 @@ class Readers:
             "devices": self._devices,
             "options": self._options,
             "convention": self._convention,
+            "cycles": lambda node: read_cycles(node, self._machine(node).architecture),
             "checks": lambda node: {name: each.flag() for name, each in node.table(CHECKS).items()},
         }
 

@@ -12,9 +12,10 @@ from stepdown.machines.mips import dialects, layout
 from stepdown.machines.mips.convention import O32
 from stepdown.machines.mips.formats import ElfMachine
 from stepdown.machines.mips.instructions import ARCHITECTURE
+from stepdown.machines.mips.instructions.control import syscall
 from stepdown.machines.mips.registers import V0
-from stepdown.machines.mips.system import options
-from stepdown.machines.mips.system.state import Action, MipsSystem
+from stepdown.machines.mips.system import options, services
+from stepdown.machines.mips.system.state import Action, MipsProcess, MipsSystem
 from stepdown.machines.settings import Settings
 from stepdown.objects.model import ObjectFile
 from stepdown.objects.space import AddressSpace
@@ -32,6 +33,7 @@ class Mips(ElfMachine):
     title = "MIPS32"
     architecture = ARCHITECTURE
     convention = O32
+    convention_is_universal = True
     dialects = ("spim", "mars", "gnu")
     options = _OPTIONS
 
@@ -58,6 +60,13 @@ class Mips(ElfMachine):
 
     def trap_number(self, decoded: Decoded) -> Register | None:
         return V0 if decoded.instruction.mnemonic == "syscall" else None
+
+    def service_registers(self, process: MipsProcess) -> tuple[Sequence[Register], Sequence[Register]]:
+        decoded = process.instruction_at(process.pc)
+        if decoded is None or decoded.instruction.meaning is not syscall:
+            return (), ()
+        service = services.find(process[V0])
+        return (V0, *service.reads), service.writes
 
     def add_service(self, number: int, action: Action) -> None:
         self._added_services[number] = action

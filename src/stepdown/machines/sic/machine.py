@@ -51,6 +51,7 @@ class Sic(Machine):
         ),
     )
     convention = convention.LINK_ONLY
+    reserved_space_is_zero = False
     dialects: tuple[str, ...] = ("book",)
     options: tuple[Option, ...] = options.SIC_OPTIONS
 

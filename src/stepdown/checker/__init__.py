@@ -1,0 +1,1 @@
+"""Tools that watch a run by rewriting its effects: the checker, the post-mortem, traces and profiles."""
