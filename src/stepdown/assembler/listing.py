@@ -21,7 +21,7 @@ ROW_BYTES = 4
 MAX_DATA_ROWS = 8  # for one line of source
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     address: int
     code: str = ""
     made: str = ""  # the instruction, for a line that became several
@@ -29,7 +29,7 @@ class _Row(NamedTuple):
 
 def listing(modules: Sequence[ObjectFile], architecture: Architecture) -> str:
     """Every source line beside its address and code. A macro's code is listed at its call."""
-    rows = _rows_by_line(modules, architecture)
+    rows = rows_by_line(modules, architecture)
     sources = dict.fromkeys(
         [*(each.source for each in modules if each.source), *(source for source, _ in rows)]
     )
@@ -68,7 +68,7 @@ def cross_reference(modules: Sequence[ObjectFile], architecture: Architecture) -
     table = [("symbol", "value", "defined", "used")]
     for module in modules:
         uses: dict[str, dict[str, None]] = defaultdict(dict)
-        for key, span in sorted(module.references, key=lambda reference: _written(reference.span).start):
+        for key, span in sorted(module.references, key=lambda reference: written(reference.span).start):
             uses[key][_line(span, module)] = None
         for key, symbol in sorted(module.symbols.items(), key=lambda item: item[1].name.lower()):
             defined = _line(symbol.span, module) if symbol.is_defined else "external"
@@ -79,34 +79,34 @@ def cross_reference(modules: Sequence[ObjectFile], architecture: Architecture) -
 VIEWS = {"listing": listing, "symbols": symbols, "cross_reference": cross_reference}
 
 
-def _rows_by_line(
+def rows_by_line(
     modules: Sequence[ObjectFile], architecture: Architecture
-) -> dict[tuple[Source, int], list[_Row]]:
-    rows: dict[tuple[Source, int], list[_Row]] = defaultdict(list)
+) -> dict[tuple[Source, int], list[Row]]:
+    rows: dict[tuple[Source, int], list[Row]] = defaultdict(list)
     for module in modules:
         for section in module.sections:
             patched = sorted(relocation.offset for relocation in section.relocations)
             for placement in section.placements:
-                span = _written(placement.span)
+                span = written(placement.span)
                 here = rows[span.source, span.line]
                 for row in _rows(placement, section, patched, module, architecture):
                     if len(here) >= MAX_DATA_ROWS and placement.content != "instruction":
-                        here += [_Row(row.address, "...")] * (here[-1].code != "...")
+                        here += [Row(row.address, "...")] * (here[-1].code != "...")
                         break
                     here.append(row)
         for symbol in module.symbols.values():  # a label alone on its line still has an address
             if symbol.is_label and symbol.section and symbol.span and not symbol.span.call:
                 place = symbol.span.source, symbol.span.line
-                rows[place] = rows[place] or [_Row(_address(symbol.section, symbol.value))]
+                rows[place] = rows[place] or [Row(_address(symbol.section, symbol.value))]
     return rows
 
 
 def _rows(
     placement: Placement, section: Section, patched: list[int], module: ObjectFile, architecture: Architecture
-) -> Iterator[_Row]:
+) -> Iterator[Row]:
     start, end, unit = placement.offset, placement.offset + placement.size, architecture.unit_bytes
     if placement.content == "space":
-        yield _Row(_address(section, start))
+        yield Row(_address(section, start))
         return
     is_instruction = placement.content == "instruction"
     step = max(1, placement.size) if is_instruction else min(architecture.word_units, ROW_BYTES)
@@ -114,14 +114,14 @@ def _rows(
         stop, address = min(offset + step, end), _address(section, offset)
         data = bytes(section.data[offset * unit : stop * unit]).ljust((stop - offset) * unit, b"\0")
         # An instruction or a word reads as a number; a string reads in the order of its bytes.
-        is_number = is_instruction or placement.size == architecture.word_units
+        is_number = is_instruction or architecture.word_units in (1, placement.size)
         code = (data[::-1] if is_number and module.byte_order == "little" else data).hex().upper()
         mark = "*" * (bisect_left(patched, offset) < bisect_left(patched, stop))
         decoded = architecture.decode(data, address, module.byte_order) if is_instruction else None
-        yield _Row(address, code + mark, str(decoded or ""))
+        yield Row(address, code + mark, str(decoded or ""))
 
 
-def _written(span: Span) -> Span:
+def written(span: Span) -> Span:
     """Where the user wrote it: for text out of a macro, the outermost call."""
     return (span, *span.calls())[-1]
 
@@ -129,7 +129,7 @@ def _written(span: Span) -> Span:
 def _line(span: Span | None, module: ObjectFile) -> str:
     if span is None:
         return "-"
-    span = _written(span)
+    span = written(span)
     return str(span.line) if span.source is module.source else f"{span.source.name}:{span.line}"
 
 

@@ -198,6 +198,10 @@ class Formulas:
             text = self._memory(self.loads[value], value.width)
         elif _is_silent(value):
             text = self._text(operands[0], is_filled=is_filled)
+        elif halves := _halves(value):
+            text = ":".join(map(inner, halves))
+        elif operation is op.TRUNC and _is_upper_half(value):
+            text = f"high{value.width}({self._text(operands[0].operands[0], is_filled=is_filled)})"
         elif operation is op.TRUNC:
             text = f"low{value.width}({self._text(operands[0], is_filled=is_filled)})"
         elif operation is op.SELECT:
@@ -234,7 +238,22 @@ def _infix(value: Value, inner: Callable[[Value], str]) -> str:
         sign, right = "-", constant(-right.number, right.width)
     elif sign in _MIRRORED and left.known is not None:
         sign, left, right = _MIRRORED[sign], right, left
-    return f"{inner(left)} {sign} {inner(right)}"
+    is_count = sign.startswith(("<<", ">>")) and right.known is not None
+    return f"{inner(left)} {sign} {right.number if is_count else inner(right)}"
+
+
+def _halves(value: Value) -> tuple[Value, Value] | None:
+    """The two values that `concat` joined, if it made this one."""
+    if value.operation is not op.OR or value.operands[0].operation is not op.SHL:
+        return None
+    (high, count), low = value.operands[0].operands, value.operands[1]
+    is_joined = high.operation is low.operation is op.ZEXT and count.known == low.operands[0].width
+    return (high, low) if is_joined else None
+
+
+def _is_upper_half(value: Value) -> bool:
+    whole = value.operands[0]
+    return whole.operation is op.SHR and whole.operands[1].known == value.width == whole.width // 2
 
 
 def _is_silent(value: Value) -> bool:
@@ -248,7 +267,7 @@ def _is_silent(value: Value) -> bool:
 def _is_compound(value: Value) -> bool:
     if _is_silent(value):
         return _is_compound(value.operands[0])
-    return value.operation in _INFIX or value.operation is op.SELECT
+    return (value.operation in _INFIX and not _halves(value)) or value.operation is op.SELECT
 
 
 def _signed(number: int, width: int) -> int:

@@ -93,7 +93,7 @@ class Guide:
     def target_steps(self, decoded: Decoded, registers: Mapping[Register, int]) -> list[str]:
         """How the fields lead to an address, as far as the effects do not show it."""
         show, end, steps = self.architecture.hex, decoded.address + decoded.size, []
-        for name, field, kind in decoded.instruction.parts:
+        for _, field, kind in decoded.instruction.parts:
             if isinstance(kind, Relative):
                 number, times = field.extract(decoded.word), f" * {kind.scale}" * (kind.scale > 1)
                 steps.append(
@@ -123,6 +123,10 @@ class Guide:
 
     # Other people's output
 
+    def holds_records(self, text: str) -> bool:
+        """Whether this text is meant as an object file, however badly it is formed."""
+        return False
+
     def likely_cause(self, slip: Slip) -> str:
         """Asked before the causes that all machines share."""
         return ""
@@ -143,7 +147,7 @@ class Guide:
         return address
 
     def relocation_text(self, relocation: Relocation, address: int) -> str:
-        return f"a relocation of type {relocation.type.name} at {self.architecture.hex(address)}"
+        return f"{relocation.type.name} at {self.architecture.hex(address)}"
 
 
 def directives(table: Mapping[str, str], aliases: Mapping[str, str] | None = None) -> Iterator[Word]:

@@ -109,10 +109,9 @@ class MipsGuide(Guide):
         if isinstance(choice, FilledSlot):
             return ["the assembler filled the delay slot of the branch before"]
         assert isinstance(choice, Pseudo)
-        dialects = f" in the mode {' or '.join(choice.modes.split())}" * bool(choice.modes)
         return [
             f"`{choice.shown}` is a pseudo-instruction. {choice.summary}",
-            f"the first form that fits{dialects} is `{choice.syntax}`, which stands for `{choice.expansion}`",
+            f"with these operands it stands for `{choice.shown_expansion}`",
         ]
 
     def words(self) -> Iterator[Word]:
@@ -120,7 +119,7 @@ class MipsGuide(Guide):
         for name in dict.fromkeys([*pseudo_names(), *self.architecture.instructions.by_mnemonic]):
             for row in pseudo_rows(name):
                 if not row.modes:
-                    yield Word(name, "pseudo-instruction", row.shown, row.summary, row.expansion)
+                    yield Word(name, "pseudo-instruction", row.shown, row.summary, row.shown_expansion)
         yield from directives(_DIRECTIVES, _ALIASES)
 
     def program_around(
@@ -139,9 +138,7 @@ class MipsGuide(Guide):
         if expected.instruction.mnemonic == "lui" and part.name == "immediate" and wrong == right - 1:
             return "the low half is sign-extended when it is added, so the high half must be one more"
         if isinstance(choice, Pseudo) and part.name in ("opcode", "funct"):
-            return (
-                f"`{choice.shown}` stands for `{choice.expansion}` here; --dialect picks another tool's way"
-            )
+            return f"`{choice.shown}` stands for `{choice.shown_expansion}`; see --dialect"
         return ""
 
     def is_equivalent(self, slip: Slip) -> bool:

@@ -166,6 +166,11 @@ class SicGuide(Guide):
         base = [f" BASE {near(registers[B])}"] if B in registers else []
         return "\n".join([f"_LINE START 0x{address:X}", *names, *base, f" {line}", " END", ""])
 
+    def holds_records(self, text: str) -> bool:
+        return bool(
+            re.search(r"(?m)^[ \t]*T[ \t^|]*[0-9A-Fa-f]{4,6}[ \t^|]*[0-9A-Fa-f]{2}[ \t^|]*\w\w", text)
+        )
+
     def likely_cause(self, slip: Slip) -> str:
         expected, found, part, choice = slip
         reach, number = choice if isinstance(choice, Reach) else None, part.of(found)
@@ -193,8 +198,10 @@ class SicGuide(Guide):
         return ""
 
     def is_equivalent(self, slip: Slip) -> bool:
-        """The book tries PC before BASE, but either will do."""
+        """The book tries PC before BASE, but either will do; and so will plain SIC's RSUB."""
         expected, found, _, choice = slip
+        if expected.instruction.mnemonic == "RSUB":
+            return found == expected.word & ~(SIMPLE << 16)
         if not isinstance(choice, Reach) or choice.rule != "pc" or choice.base is None:
             return False
         from_base = choice.target - choice.base
@@ -216,7 +223,7 @@ class SicGuide(Guide):
         name, is_added = getattr(relocation.target, "name", ""), sign_of(relocation.type) > 0
         is_bare = is_added and not isinstance(relocation.target, Symbol)
         term = "" if is_bare else f"{'-+'[is_added]}{name}"
-        return f"the record M{address:06X}{half_bytes_of(relocation.type):02X}{term}"
+        return f"M{address:06X}{half_bytes_of(relocation.type):02X}{term}"
 
 
 def _ni(decoded: Decoded) -> int:

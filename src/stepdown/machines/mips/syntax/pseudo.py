@@ -32,8 +32,15 @@ class Pseudo(NamedTuple):
     def shown(self) -> str:
         """The syntax for readers, who need not tell one size of number from another."""
         mnemonic, _, operands = self.syntax.partition(" ")
-        plain = re.sub(r"\w+", lambda name: _SHOWN.get(name[0], name[0]), operands)
-        return f"{mnemonic.removesuffix('!')} {plain}".strip()
+        return f"{mnemonic.removesuffix('!')} {_plain(operands)}".strip()
+
+    @property
+    def shown_expansion(self) -> str:
+        return _plain(self.expansion.replace("at=", "li $at,"), keep="0")
+
+
+def _plain(text: str, keep: str = "") -> str:
+    return re.sub(r"%?\w+", lambda name: keep if name[0] == keep else _SHOWN.get(name[0], name[0]), text)
 
 
 _SHOWN = {

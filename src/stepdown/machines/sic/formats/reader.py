@@ -1,6 +1,6 @@
 """Read object programs, in every form in which the book and its readers write them.
 
-Fields may be fixed in width or split by carets or blanks. External names may be reference numbers
+Fields may be fixed in width or split by carets, bars or blanks. External names may be reference numbers
 (`R02LISTB`, `M00002405+02`), and a SIC program may carry a relocation bit mask in each T record,
 which shows as an odd number of digits.
 """
@@ -32,7 +32,10 @@ def read(name: str, data: bytes) -> list[ObjectFile]:
     section: _SectionReader | None = None
     total = 0
     for number, line in enumerate(source.lines, 1):
-        text, span = line.replace("^", " ").strip(" \t\x1a\xa0"), source.span_of_line(number)
+        text, span = (
+            line.replace("^", " ").replace("|", " ").strip(" \t\x1a\xa0"),
+            source.span_of_line(number),
+        )
         if not text or text[0] == ".":
             continue
         kind, fields = text[0], text[1:]
@@ -88,7 +91,7 @@ class _SectionReader:
         self.modifications: list[tuple[int, int, str, str, Span]] = []
         self.is_relocatable = False
         if name:
-            self.module.symbols[name] = Symbol(name, self.section, 0, "global", span)
+            self.module.symbols[name] = Symbol(name, self.section, 0, "global", span, size=self.section.size)
 
     def unknown(self, fields: str, span: Span) -> None:
         raise _wrong("a record starts with H, D, R, T, M or E", span)

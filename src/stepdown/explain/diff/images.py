@@ -1,0 +1,193 @@
+"""Compare a memory image: a dump with addresses, a list of words, Intel HEX, or plain bytes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from stepdown.explain.diff.case import Case, difference, digits_in, tokens_in
+from stepdown.explain.diff.contents import Contents, Run, check_contents, check_nothing_else, summary
+from stepdown.explain.items import Item
+from stepdown.source.diagnostics import Mistake, error
+from stepdown.source.text import Span
+
+MAX_IMAGE_BYTES = 16 << 20
+
+_COMMENT = r"(?:;|//|#|--(?!\s*(?:--|[0-9A-Fa-f]{2}\s|$))|\s\|(?=\S.*\|$)).*"
+_UNKNOWN = re.compile(r"(?i)x{2,}|-{2,}|\.{2,}|\?{2,}|_{2,}")
+
+
+class _Row(NamedTuple):
+    words: list[str]
+    span: Span
+
+
+class Dump(NamedTuple):
+    """Without addresses, its runs count from 0."""
+
+    runs: list[Run]
+    has_addresses: bool
+
+
+def check(case: Case) -> str:
+    """Against memory as the loader leaves it."""
+    case.reference.loaded()
+    dump, unit = read_dump(case), case.architecture.unit_bytes
+    if dump.has_addresses:
+        contents = Contents(dump.runs, unit)
+        shown = [items for items in _stretches(case) if any(contents.run_at(each.address) for each in items)]
+        if not shown:
+            first = case.architecture.hex(case.reference.sections[0].address)
+            message = f"{case.name} shows none of the program, which is loaded at {first}"
+            help = "if you loaded it elsewhere, say where with --load-address"
+            raise Mistake(error("wrong-address", message, dump.runs[0].span, help=help))
+        return summary(check_contents(case, [item for items in shown for item in items], contents))
+    items, contents = place(case, dump)
+    compared = check_contents(case, items, contents)
+    check_nothing_else(case, items, contents)
+    return summary(compared)
+
+
+def _stretches(case: Case) -> list[list[Item]]:
+    """The program's items in address order, cut where there is a gap between sections."""
+    stretches: list[list[Item]] = []
+    end = None
+    for placed in sorted(case.reference.sections, key=lambda placed: placed.address):
+        if end is None or placed.address > end + placed.section.align:
+            stretches.append([])
+        stretches[-1] += sorted(case.reference.items(placed, is_loaded=True), key=lambda item: item.address)
+        end = placed.end
+    return [items for items in stretches if items]
+
+
+def place(case: Case, dump: Dump) -> tuple[list[Item], Contents]:
+    """A file without addresses holds the stretch of the program that it is most like."""
+    unit, word = case.architecture.unit_bytes, case.architecture.word_units
+    bare = Contents(dump.runs, unit)
+
+    def likeness(choice: tuple[list[Item], int]) -> tuple[int, bool]:
+        items, skip = choice
+        start = items[0].address - skip
+        found = (bare.read(each.address - start, min(each.size, word)) for each in items[:200])
+        same = sum(
+            bool(data) and item.data.startswith(data) for item, data in zip(items, found, strict=False)
+        )
+        has_origin = _first_word(case, bare) == items[0].address != 0
+        return same + 2 * (has_origin == bool(skip)), items[0].content == "instruction"
+
+    choices = [(items, skip) for items in _stretches(case) for skip in (0, word)]
+    if not choices:
+        raise Mistake(error("empty-program", "the source makes no code or data to compare with"))
+    items, skip = max(choices, key=likeness)
+    start, show = items[0].address, case.architecture.hex
+    if skip and (origin := _first_word(case, bare)) != start:
+        raise Mistake(
+            difference("wrong-address", "origin", show(start), show(origin), "", None, dump.runs[0].span)
+        )
+    runs = [run._replace(address=run.address + start - skip) for run in dump.runs]
+    runs[0] = Run(runs[0].address + skip, runs[0].data[skip * unit :], runs[0].span)
+    return items, Contents(runs, unit)
+
+
+def _first_word(case: Case, contents: Contents) -> int:
+    return int.from_bytes(contents.read(0, case.architecture.word_units), case.reference.image.byte_order)
+
+
+def read_dump(case: Case) -> Dump:
+    if not case.is_text:
+        whole = len(case.data) - len(case.data) % case.architecture.unit_bytes
+        dump = Dump([Run(0, case.data[: min(whole, MAX_IMAGE_BYTES)], None)], False)
+    elif re.match(r"\s*:[0-9A-Fa-f]{10,}\s", case.source.text):
+        dump = _intel_hex(case)
+    else:
+        dump = _listed(case)
+    if not dump.runs:
+        raise case.unreadable("any words or bytes")
+    return dump
+
+
+def _intel_hex(case: Case) -> Dump:
+    """As MARS writes it: a word to a record, at offsets from zero."""
+    runs = []
+    for line in case.lines():
+        record = re.fullmatch(
+            r"(?i):[0-9a-f]{2}([0-9a-f]{4})00((?:[0-9a-f]{2})+)[0-9a-f]{2}", line.text.strip()
+        )
+        if record:
+            runs.append(Run(int(record[1], 16), _cell(case, record[2]), line))
+    return Dump(runs, False)
+
+
+def _rows(case: Case) -> Iterator[_Row]:
+    """Lines that start with a number. Headings and comments fall away."""
+    for line in case.lines():
+        text = re.sub(_COMMENT, "", line.text)
+        words = [each.text for each in tokens_in(Span(line.source, line.start, line.start + len(text)))]
+        words = words[words[:1] in (["M"], ["Mem"], ["mem"], ["MEM"]) :]
+        joined = "".join(words).replace("_", "")
+        if len(joined) == case.architecture.word_bits and not joined.strip(
+            "01"
+        ):  # in binary, perhaps by fields
+            words = [joined]
+        if words and digits_in(words[0].removeprefix("@").rpartition("*")[2]):
+            yield _Row(words, line)
+
+
+def _listed(case: Case) -> Dump:
+    rows = list(_rows(case))
+    has_addresses = _starts_with_addresses(rows)
+    if has_addresses:  # a heading of column numbers has no address of its own
+        width = len(rows[-1].words[0])
+        rows = [row for row in rows if len(row.words) > 1 and (len(row.words[0]) > 2 or width <= 2)]
+    is_logisim = case.source.text.startswith("v2.0 raw")
+    runs, address, total = list[Run](), 0, 0
+    for words, span in rows:
+        if has_addresses or words[0][0] == "@":
+            address = int(digits_in(words[0].removeprefix("@")) or "0", 16)
+            address *= 1 if has_addresses else case.architecture.word_units  # Verilog counts words
+            words = words[1:]
+        is_fresh = True
+        for word in words:
+            times, _, value = word.rpartition("*")
+            digits = digits_in(value)
+            if not (digits or _UNKNOWN.fullmatch(word)) or (has_addresses and len(word) != len(words[0])):
+                break  # the column of characters
+            is_word = is_logisim or (not has_addresses and len(words) == 1 and len(digits) > 2)
+            data = _cell(case, digits or "0" * len(word), is_word=is_word)
+            count = int(times) if times.isdecimal() and len(times) < 9 else 1
+            total += count * len(data)
+            if total > MAX_IMAGE_BYTES:
+                raise Mistake(error("too-large", f"an image may hold {MAX_IMAGE_BYTES >> 20} MiB", span))
+            if digits and is_fresh:
+                runs.append(Run(address, data * count, span))
+            elif digits:
+                runs[-1] = runs[-1]._replace(data=runs[-1].data + data * count)
+            address, is_fresh = address + count * len(data) // case.architecture.unit_bytes, not digits
+    return Dump(runs, has_addresses)
+
+
+def _starts_with_addresses(rows: Sequence[_Row]) -> bool:
+    """Whether nearly every line starts with a number greater than the one before, and has more after it."""
+    long = [row for row in rows if len(row.words) > 1 and digits_in(row.words[0])]
+    long = [row for row in long if digits_in(row.words[1]) or _UNKNOWN.fullmatch(row.words[1])]
+    if not long or 2 * len(long) < len(rows):
+        return False
+    first, second = long[-1].words[:2]
+    if len(first) != len(second) or re.search(rf"{re.escape(first)}\s*[]:]", long[-1].span.text):
+        return True
+    starts = [int(digits_in(row.words[0]), 16) for row in long]
+    steps = [after - before for before, after in pairwise(starts)]
+    return bool(steps) and steps[0] > 0 and steps.count(steps[0]) > len(steps) * 0.75
+
+
+def _cell(case: Case, digits: str, *, is_word: bool = False) -> bytes:
+    """A number, in binary if it has a word's worth of bits. Longer ones are bytes in the order written."""
+    architecture, word = case.architecture, case.architecture.word_bits // 8
+    if len(digits) == architecture.word_bits and not digits.strip("01"):
+        return int(digits, 2).to_bytes(word, case.reference.image.byte_order)
+    size = -(-len(digits) // (2 * architecture.unit_bytes)) * architecture.unit_bytes
+    if is_word and len(architecture.instructions.widths) == 1:
+        size = max(size, word)
+    return int(digits, 16).to_bytes(size, "big" if size > word else case.reference.image.byte_order)
