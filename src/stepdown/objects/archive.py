@@ -11,10 +11,11 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from stepdown.objects import ARCHIVE_MAGIC
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.text import encode_text
 
-MAGIC = b"!<arch>\n"
+MAGIC = ARCHIVE_MAGIC
 
 _HEADER_BYTES = 60
 _SHORT_NAME_BYTES = 15

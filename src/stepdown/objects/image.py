@@ -14,6 +14,8 @@ from stepdown.source.diagnostics import Diagnostic
 if TYPE_CHECKING:
     from stepdown.objects.dynamic import Dynamic
 
+_PRECEDENCE = ("global", "weak", "local")
+
 
 class Placed(NamedTuple):
     """Where a module's section went, and its bytes after patching."""
@@ -98,14 +100,17 @@ class Image:
 
     def symbols(self) -> Iterator[Located]:
         for module in self.modules:
-            for symbol in module.symbols.values():
-                is_placed = symbol.section is None or symbol.section in self.section_addresses
-                if symbol.is_defined and symbol.binding != "common" and is_placed:
-                    yield Located(self.address_of(symbol), symbol, module)
+            for symbol in filter(self._has_address, module.symbols.values()):
+                yield Located(self.address_of(symbol), symbol, module)
 
     def find(self, name: str) -> Located | None:
         """The global of that name, or else the first module's local."""
-        return self._by_name.get(name)
+        found = [
+            Located(self.address_of(symbol), symbol, module)
+            for symbol, module in self._by_name.get(name, ())
+            if self._has_address(symbol)
+        ]
+        return min(found, key=lambda each: _PRECEDENCE.index(each.symbol.binding), default=None)
 
     def label_before(self, address: int) -> Located | None:
         """The nearest label at or below `address` in the same section."""
@@ -134,11 +139,17 @@ class Image:
         ]
         return sorted(moved, key=lambda placement: placement.offset)
 
+    def _has_address(self, symbol: Symbol) -> bool:
+        is_placed = symbol.section is None or symbol.section in self.section_addresses
+        return symbol.is_defined and symbol.binding != "common" and is_placed
+
     @cached_property
-    def _by_name(self) -> dict[str, Located]:
-        ranks = {"global": 0, "weak": 1}
-        ranked = sorted(self.symbols(), key=lambda each: ranks.get(each.symbol.binding, 2))
-        return {each.symbol.name: each for each in reversed(ranked)}
+    def _by_name(self) -> dict[str, list[tuple[Symbol, ObjectFile]]]:
+        named: dict[str, list[tuple[Symbol, ObjectFile]]] = {}
+        for module in self.modules:
+            for symbol in module.symbols.values():
+                named.setdefault(symbol.name, []).append((symbol, module))
+        return named
 
     @cached_property
     def _labels(self) -> list[Located]:

@@ -19,6 +19,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import get_args
 
+from stepdown.objects import PORTABLE_MAGIC
 from stepdown.objects.dynamic import Dynamic, Lazy
 from stepdown.objects.model import (
     Binding,
@@ -35,7 +36,7 @@ from stepdown.objects.records import DynamicRecord, FileRecord, ModuleRecord, Se
 from stepdown.source.diagnostics import BuildError, Label, error
 from stepdown.source.text import Source, Span
 
-MAGIC = b"stepdown object "
+MAGIC = PORTABLE_MAGIC
 VERSION = 1
 MAX_BODY_BYTES = 256 << 20
 

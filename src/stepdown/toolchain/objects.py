@@ -1,4 +1,8 @@
-"""Object files of any format, with what the format itself cannot say kept in them or beside them."""
+"""Object files of any format, with what the format itself cannot say kept in them or beside them.
+
+The portable format needs JSON and SHA-256, which running another tool's file should not wait for. So it
+is imported only where a file is in that format or has annotations.
+"""
 
 from __future__ import annotations
 
@@ -6,10 +10,9 @@ import os
 from collections.abc import Mapping, Sequence
 
 from stepdown import machines
-from stepdown.linker.freeze import freeze
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
-from stepdown.objects import archive, portable
+from stepdown.objects import ARCHIVE_MAGIC, PORTABLE_MAGIC
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile
 from stepdown.source.diagnostics import BuildError, error, note
@@ -21,25 +24,35 @@ BESIDE = ".sd"  # the annotations of `x.obj` are in `x.obj.sd`
 
 def container_machine(name: str, data: bytes) -> str:
     """The machine of an archive or a portable object, which belong to no one machine."""
-    if data.startswith(portable.MAGIC):
-        machine = portable.machine_of(name, data)
+    if data.startswith(PORTABLE_MAGIC):
+        from stepdown.objects.portable import machine_of
+
+        machine = machine_of(name, data)
         if machine not in machines.names():
             raise BuildError(error("wrong-machine", f"{name} is for an unknown machine, `{machine}`"))
         return machine
-    members = (each for each in archive.read_archive(name, data).members if not each.name.endswith(BESIDE))
+    from stepdown.objects.archive import read_archive
+
+    members = (each for each in read_archive(name, data).members if not each.name.endswith(BESIDE))
     first = next(members, None)
     return as_object(f"{name}({first.name})", first.data).machine if first else C_DEFAULT_MACHINE
 
 
-def as_object(name: str, data: bytes) -> Binary:
-    """Refuses sources and archives."""
+def as_binary(name: str, data: bytes) -> Binary | None:
+    """None for a source, and for bytes in no format that we know."""
     try:
-        file = None if data.startswith(archive.MAGIC) else classify(name.removesuffix(")"), data)
+        file = classify(name, data)
     except BuildError as failure:
         if failure.diagnostics[0].code != "not-text":
             raise
-        file = None
-    if not isinstance(file, Binary):
+        return None
+    return file if isinstance(file, Binary) else None
+
+
+def as_object(name: str, data: bytes) -> Binary:
+    """Refuses sources and archives."""
+    file = None if data.startswith(ARCHIVE_MAGIC) else as_binary(name.removesuffix(")"), data)
+    if file is None:
         help = "make objects with `stepdown as` or `stepdown cc -c`"
         raise BuildError(error("not-an-object", f"{name} is not an object file", help=help))
     return file._replace(name=name)
@@ -54,12 +67,17 @@ def read_modules(
 ) -> list[ObjectFile]:
     """From the file's annotations if they were made for just these bytes, and else from the file."""
     name, data, types = file.name, file.data, machine.relocation_types()
-    if data.startswith(portable.MAGIC):
-        return portable.decode(name, data, types)
+    if data.startswith(PORTABLE_MAGIC):
+        from stepdown.objects.portable import decode
+
+        return decode(name, data, types)
     if not machine.embeds_annotations:
         annotations = annotations or annotations_beside(name)
-    if annotations and (modules := portable.read_annotations(name, annotations, data, types)):
-        return modules
+    if annotations:
+        from stepdown.objects.portable import read_annotations
+
+        if modules := read_annotations(name, annotations, data, types):
+            return modules
     modules = machine.read_objects(name, data, settings)
     if annotations and modules:
         message = f"{name}{BESIDE} does not match {name}, so source lines and the dialect are not known"
@@ -79,6 +97,8 @@ def object_files(
 
 def linked_files(machine: Machine, image: Image, path: str, settings: Settings) -> dict[str, bytes]:
     """What to write for a program or shared library. No customary load-and-call format exists."""
+    from stepdown.linker.freeze import freeze
+
     if image.dynamic and not machine.embeds_annotations:
         return Machine.write_linked(machine, image, path, settings)
     files = machine.write_linked(image, path, settings)
@@ -87,20 +107,24 @@ def linked_files(machine: Machine, image: Image, path: str, settings: Settings) 
 
 def _needs_beside(machine: Machine, path: str, files: Mapping[str, bytes]) -> bool:
     is_stream = path == "-" or (os.path.exists(path) and not os.path.isfile(path))
-    return not (machine.embeds_annotations or is_stream or files[path].startswith(portable.MAGIC))
+    return not (machine.embeds_annotations or is_stream or files[path].startswith(PORTABLE_MAGIC))
 
 
 def _beside(modules: Sequence[ObjectFile], path: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    return {path + BESIDE: portable.annotate(modules, files[path], path)}
+    from stepdown.objects.portable import annotate
+
+    return {path + BESIDE: annotate(modules, files[path], path)}
 
 
 class ArchiveLibrary:
     """Reads a member when it is first wanted."""
 
     def __init__(self, file: Binary, machine: Machine, settings: Settings) -> None:
+        from stepdown.objects.archive import read_archive
+
         self.name = file.name
         self._machine, self._settings = machine, settings._replace(machine=machine.name, dialect=None)
-        self.members, index = archive.read_archive(file.name, file.data)
+        self.members, index = read_archive(file.name, file.data)
         self._modules: dict[int, list[ObjectFile]] = {}
         self.index = self.make_index() if index is None else index
 

@@ -13,12 +13,11 @@ from collections.abc import Iterator, Sequence
 from stepdown.linker.resolve import Library, SharedLibrary
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
+from stepdown.objects import ARCHIVE_MAGIC
 from stepdown.objects.model import ObjectFile
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import is_inside, read_file
-from stepdown.toolchain.inputs import Binary, Input, choose_machine, classify
-
-ARCHIVE_MAGIC = b"!<arch>\n"
+from stepdown.toolchain.inputs import Binary, choose_machine
 
 
 class SearchPath:
@@ -81,14 +80,10 @@ class SearchPath:
                 yield os.path.normpath(path)
 
     def _read(self, path: str) -> Binary:
-        data = read_file(path)
-        try:
-            file: Input | None = classify(path, data)
-        except BuildError as failure:
-            if failure.diagnostics[0].code != "not-text":
-                raise
-            file = None
-        if not isinstance(file, Binary):
+        from stepdown.toolchain.objects import as_binary
+
+        file = as_binary(path, read_file(path))
+        if file is None:
             raise BuildError(error("not-a-library", f"{path} is not a library"))
         choose_machine([file], self.settings._replace(machine=self.machine.name))
         self.files.append(path)

@@ -55,9 +55,7 @@ def load(image: Image, architecture: Architecture, settings: Settings) -> Addres
         from stepdown.machines.mips.dynamic import add_loader_routines
 
         add_loader_routines(space)
-    label = image.label_before(space.entry)
-    name = f", `{label.symbol.name}`" if label and label.address == space.entry else ""
-    space.steps.append(LoadStep("start", f"jump to {space.entry:#010x}{name}", space.entry, space.entry))
+    _start(space)
     return space
 
 
@@ -194,6 +192,17 @@ def _set_registers(
         space.registers[register] = value
     detail = ", ".join(f"${name} = {value:#010x}" for name, value in values.items())
     space.steps.append(LoadStep("set the registers", detail))
+
+
+def _start(space: AddressSpace) -> None:
+    """The entry's label is sought directly, as `label_before` would sort all of a C library's symbols."""
+    entry, detail = space.entry, f"jump to {space.entry:#010x}"
+    if home := space.image.section_at(entry):
+        symbols, offset = home.module.symbols.values(), entry - home.address
+        labels = [each for each in symbols if each.value == offset and each.section is home.section]
+        if labels:
+            detail += f", `{min(labels, key=lambda each: each.binding == 'local').name}`"
+    space.steps.append(LoadStep("start", detail, entry, entry))
 
 
 def _words(space: AddressSpace, words: Sequence[int]) -> bytes:
