@@ -18,11 +18,11 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import stepdown
-from stepdown.cli.main import ALLOCATIONS_PER_COLLECTION
 from stepdown.compiler.driver import compile_source
 from stepdown.compiler.frontend.translate import Preprocessing
 from stepdown.machines.mips.codegen import MipsTarget
 from stepdown.source.diagnostics import Report
+from stepdown.toolchain.collector import ALLOCATIONS_PER_COLLECTION
 
 HERE = Path(__file__).resolve().parent
 GCC = ["mipsel-linux-gnu-gcc", "-w", "-S", "-o", "-", "-fno-pic", "-mno-abicalls", "-G0", "-fno-builtin"]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from importlib import import_module
 from typing import NoReturn
 
 import stepdown
+from stepdown.toolchain.collector import seldom_collecting
 
 # A command's module, and its line in the help.
 COMMANDS = {
@@ -43,15 +43,12 @@ examples:
   stepdown run --help
   stepdown --version"""
 
-# Building makes many objects and next to no cycles, so the default of 700 wastes a third of its time.
-ALLOCATIONS_PER_COLLECTION = 200_000
-
 
 def main() -> NoReturn:
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     # All is flushed and closed. Tearing the interpreter down, or waiting for the native tier's
     # background compiler, would only make the user wait.
-    os._exit(dispatch(sys.argv[1:]) & 0xFF)
+    with seldom_collecting():
+        os._exit(dispatch(sys.argv[1:]) & 0xFF)
 
 
 def dispatch(arguments: list[str]) -> int:

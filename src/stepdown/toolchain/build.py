@@ -15,6 +15,7 @@ from stepdown.objects.model import ObjectFile, Relocation, Section
 from stepdown.source.diagnostics import BuildError, Diagnostic, error
 from stepdown.source.files import Includer, includer
 from stepdown.source.text import Source, Span
+from stepdown.toolchain.collector import seldom_collecting
 from stepdown.toolchain.inputs import Binary, Given, Input, choose_machine, is_c, read_input
 from stepdown.toolchain.search import SearchPath
 
@@ -64,6 +65,7 @@ def translate(
     return _open(inputs, SearchPath(machine, settings, []), include)[0]
 
 
+@seldom_collecting()
 def _open(
     inputs: Sequence[Input], search: SearchPath, include: Includer
 ) -> tuple[list[ObjectFile], list[Library | SharedLibrary]]:
@@ -164,6 +166,7 @@ def _link(
     return linked, search
 
 
+@seldom_collecting()
 def link_modules(
     modules: list[ObjectFile],
     machine: Machine,
