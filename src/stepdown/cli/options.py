@@ -11,10 +11,7 @@ from collections.abc import Sequence
 from stepdown import machines
 from stepdown.cli.parser import Parser, assignment, checked, number
 from stepdown.machines.settings import Option, Settings, parse_device
-from stepdown.toolchain.inputs import find_project
-
-# What a project file says about one machine means nothing on another.
-_MACHINE_SPECIFIC = ("dialect", "options", "convention")
+from stepdown.toolchain.inputs import find_project, for_machine
 
 
 def add_machine_options(parser: Parser) -> None:
@@ -116,9 +113,7 @@ def settings_from(arguments: argparse.Namespace, files: Sequence[str]) -> Settin
         for path in arguments.plugin:
             load_plugin(path)
     base = project_settings(files, arguments.project) if not arguments.no_project else Settings()
-    if arguments.machine and base.machine and not machines.is_same_family(arguments.machine, base.machine):
-        base = base._replace(**{name: Settings._field_defaults[name] for name in _MACHINE_SPECIFIC})
-    chosen = base._asdict()
+    chosen = for_machine(base, arguments.machine)._asdict()
     for name, standing in chosen.items():
         typed = getattr(arguments, name, None)
         if isinstance(typed, list):

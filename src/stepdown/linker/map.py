@@ -62,13 +62,17 @@ def target_text(relocation: Relocation) -> str:
     )
 
 
-def describe_patch(patch: Patch, image: Image, architecture: Architecture) -> str:
-    """Its formula with the values that went in, and the field's word before and after."""
-    show, relocation = architecture.hex, patch.relocation
-    formula = relocation.type.formula
-    values = {"S": show(patch.target), "A": f"{relocation.addend:#x}", "P": show(patch.place)}
+def calculation_text(patch: Patch, architecture: Architecture) -> str:
+    """Its formula, with the values that went in."""
+    show, formula = architecture.hex, patch.relocation.type.formula
+    values = {"S": show(patch.target), "A": f"{patch.relocation.addend:#x}", "P": show(patch.place)}
     words = formula.replace("(", " ").replace(")", " ").split()
     given = ", ".join(f"{letter} = {value}" for letter, value in values.items() if letter in words)
+    return ", ".join(filter(None, (formula, given)))
+
+
+def describe_patch(patch: Patch, image: Image, architecture: Architecture) -> str:
+    """Its calculation, and the field's word before and after."""
+    relocation, calculation = patch.relocation, calculation_text(patch, architecture)
     before, after = map(image.word_text, (patch.before, patch.after))
-    calculation = ", ".join(filter(None, (formula, given)))
     return f"{relocation.type.name} {target_text(relocation)}: {calculation}: {before} -> {after}"

@@ -147,7 +147,7 @@ class _View:
             patches.setdefault(each.offset, []).append(f"{each.type.name} {self._target(each)}")
         placements = sorted((each for each in section.placements if each.size), key=lambda each: each.offset)
         starts, last_line = [each.offset for each in placements], ""
-        for start, end, content in _stretches(section, unit):
+        for start, end, content in stretches(section, unit):
             data = bytes(section.data[start * unit : end * unit])
             rows = self.architecture.disassemble(data, base + start, module.byte_order)
             if content != "instruction":
@@ -183,7 +183,7 @@ class _View:
             )
 
 
-def _stretches(section: Section, unit: int) -> Iterator[tuple[int, int, Content]]:
+def stretches(section: Section, unit: int) -> Iterator[tuple[int, int, Content]]:
     """What the source said each part is. Without the source, everything may be instructions."""
     if not section.placements:
         yield 0, len(section.data) // unit, "instruction"

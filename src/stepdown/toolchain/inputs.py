@@ -66,6 +66,13 @@ def find_project(start: str) -> str | None:
     return path if os.path.isabs(start) else os.path.relpath(path)
 
 
+def for_machine(project: Settings, name: str | None) -> Settings:
+    """What a project file says about one machine means nothing on another."""
+    if name and project.machine and not machines.is_same_family(name, project.machine):
+        project = project._replace(dialect=None, options={}, convention={})
+    return project._replace(machine=name or project.machine)
+
+
 def choose_machine(inputs: Sequence[Input], settings: Settings) -> Machine:
     name = settings.machine or _recognise(inputs)
     if name not in machines.names():
