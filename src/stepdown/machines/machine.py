@@ -37,6 +37,7 @@ class Machine(ABC):
     title: str
     architecture: Architecture
     convention: Convention
+    compiled_convention: Convention | None = None  # for programs with C in them, if that differs
     convention_is_universal = False  # hand-written code is held to it too, without a course saying so
     reserved_space_is_zero = True  # programs may count on that
     dialects: tuple[str, ...] = ()

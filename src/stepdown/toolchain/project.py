@@ -24,6 +24,7 @@ from stepdown.machines.settings import (
 from stepdown.source.files import is_inside, read_source
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.toml import Node, read_toml
+from stepdown.toolchain.build import Linked
 
 VERSION = 1
 CONSOLE = "-"
@@ -46,9 +47,15 @@ def read_project(path: str | os.PathLike[str]) -> Settings:
     return Settings(**chosen)
 
 
-def calling_convention(machine: Machine, settings: Settings) -> Convention:
+def program_convention(built: Linked) -> Convention:
+    is_compiled = any(module.debug for module in built.image.modules)
+    return calling_convention(built.machine, built.settings, is_compiled=is_compiled)
+
+
+def calling_convention(machine: Machine, settings: Settings, *, is_compiled: bool = False) -> Convention:
     """The machine's convention, with whatever the course declares in its place."""
-    fields, register = machine.convention._asdict(), machine.architecture.register
+    usual = (machine.compiled_convention if is_compiled else None) or machine.convention
+    fields, register = usual._asdict(), machine.architecture.register
     for name, value in settings.convention.items():
         if isinstance(value, tuple):
             fields[name] = tuple(map(register, value))

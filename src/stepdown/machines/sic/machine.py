@@ -121,6 +121,7 @@ class SicXe(Sic):
     title = "SIC/XE"
     memory_size = registers.XE_MEMORY
     architecture = Sic.architecture._replace(name=name, registers=registers.XE_REGISTERS, instructions=XE)
+    compiled_convention = convention.SOFTWARE_STACK
     dialects = ("book", "sictools")
     options = options.XE_OPTIONS
 
