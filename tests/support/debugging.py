@@ -8,7 +8,7 @@ from support.running import CASES, ROOT, build
 import stepdown
 from stepdown.debugger import Session
 from stepdown.engine.calls import frames, track_calls
-from stepdown.toolchain.project import calling_convention
+from stepdown.toolchain.project import program_convention
 
 EXAMPLES, WORKLOADS = ROOT / "examples", ROOT / "benchmarks" / "workloads"
 
@@ -106,7 +106,7 @@ def seen(session):
 def history(name):
     """The state at every step, from one pass of the stepper with no debugger."""
     program = built(name)
-    stack = calling_convention(program.machine, program.settings).stack_pointer
+    stack = program_convention(program).stack_pointer
     process = track_calls(program.program, stack).start(stepdown.Host(RUNS[name][1]), engine="python")
     states = [state_of(process, b"")]
     while not process.exit:

@@ -79,7 +79,7 @@ def interact(
         if is_person:
             from stepdown.cli.repl.prompt import typed_lines
 
-            shell.converse(typed_lines(shell), repeats=True)
+            shell.converse(typed_lines(shell), is_typed=True)
         elif not batch:
             shell.converse(_piped_lines())
     except Quit as quit:

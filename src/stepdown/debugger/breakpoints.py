@@ -18,7 +18,7 @@ from stepdown.isa.values import Register
 
 MAX_WATCHED_UNITS = 1 << 20
 
-_LINE = re.compile(r"(?:(?P<file>.+):)?(?P<sign>[-+]?)(?P<number>[0-9]{1,9})")
+_LINE = re.compile(r"(?:(?P<file>.+):)?(?P<sign>[-+]?)(?P<number>[1-9][0-9]{0,8})")
 
 
 class Breakpoints:
@@ -75,13 +75,17 @@ class Breakpoints:
     def locate(self, where: str, level: int = 0) -> tuple[int, ...]:
         """`LINE`, `FILE:LINE`, `+LINES`, a label or procedure, or `*ADDRESS`. Nothing means here."""
         symbols, viewpoint, where = self.inspector.symbols, self.inspector.viewpoint(level), where.strip()
+        near = viewpoint.pc
         if not where:
-            return (viewpoint.pc,)
+            return (near,)
         if line := self.line_named(where, level):
             return tuple(symbols.addresses_of(line)[1])
-        if routine := symbols.routine_named(where):
+        if named := re.fullmatch(r"(.+\.\w+):(\w+)", where):  # FILE:NAME
+            source, where = symbols.source_named(named[1]), named[2]
+            near = symbols.addresses_of(Line(source, 1))[1][0]
+        if routine := symbols.routine_named(where, near):
             return (routine.body,)
-        if (located := symbols.find(where, viewpoint.pc)) and located.symbol.is_label:
+        if (located := symbols.find(where, near)) and located.symbol.is_label:
             address = located.address
         else:
             evaluator = self.inspector.present(viewpoint)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable
 
 from stepdown.debugger.errors import Refusal
@@ -146,6 +147,8 @@ class Evaluator:
 
     def _number(self, text: str) -> Item:
         digits = text.lower().removeprefix("#").replace("x'", "0x").rstrip("'ul")
+        if re.fullmatch("0[0-9A-Fa-f]+", text) and self.scope.architecture.hex(0).isdigit():
+            digits = f"0x{digits}"  # an address, just as this machine shows it
         is_pattern = digits[:2] in ("0x", "0b", "0o")
         try:
             number = int(digits[:MAX_DIGITS], 0 if is_pattern else 10)

@@ -13,7 +13,7 @@ from stepdown.debugger.scope import Scope
 from stepdown.debugger.showing import Shown, show
 from stepdown.debugger.state import Present, State, Viewpoint
 from stepdown.debugger.symbols import Line, Symbols
-from stepdown.engine.calls import Frame, frames
+from stepdown.engine.calls import Frame, call_depth, frames
 from stepdown.engine.process import Process
 from stepdown.engine.system import System
 from stepdown.isa.architecture import Convention
@@ -56,13 +56,19 @@ class Inspector:
         stack = self.convention.stack_pointer
         self._surveyor = Surveyor(self.symbols, self.convention, stack) if stack else None
 
+    @property
+    def frame_count(self) -> int:
+        """The start-up code that called `main` is left out."""
+        depth, entry = call_depth(self.process), self.process.program.space.entry
+        return depth + (not (depth and self.symbols.line_at(entry) is None and self.symbols.sources))
+
     def activations(self) -> Iterator[Activation]:
         """Innermost first."""
         process, stack = self.process, self.convention.stack_pointer
         pc = last = process.pc
         top = process[stack] if stack else 0
         saved_at: dict[Register, int] = {}
-        for level, call in enumerate(chain(frames(process), [None])):
+        for level, call in enumerate(islice(chain(frames(process), [None]), self.frame_count)):
             routine = self.symbols.routine_at(pc)
             entry = routine.start if routine else call.entry if call else process.program.space.entry
             survey = self._surveyor.survey(entry) if self._surveyor else None

@@ -78,7 +78,7 @@ class Motions:
             fresh, checking.fresh = checking.fresh, []
             if fresh and origin < fresh[0].step < process.steps:  # the checker speaks a little late
                 yield from self.timeline.go_to(fresh[0].step)
-                hits, stop, fresh = [], None, []
+                hits, stop, fresh = [], None, [each for each in fresh if each.step == process.steps]
             has_moved = process.steps > seen
             found = [each for each in checking.findings if each in fresh or each.step == process.steps > seen]
             if has_moved and stop is None and (returned := self.end_call()):

@@ -43,7 +43,7 @@ class Scope:
                 return self.local(variable, state)
             if found := symbols.global_named(name, near):
                 return self.at(found.located.address, found.type)
-            if routine := symbols.routine_named(name):
+            if routine := symbols.routine_named(name, near):
                 return self.at(routine.start, self.types.function)
             if located := symbols.find(name, near):
                 return self._label(located)

@@ -29,7 +29,7 @@ from stepdown.engine.program import Engine
 from stepdown.engine.system import System
 from stepdown.source.diagnostics import Diagnostic, note
 from stepdown.toolchain.build import Build
-from stepdown.toolchain.project import calling_convention
+from stepdown.toolchain.project import program_convention
 
 MAX_FRAMES = 200
 
@@ -61,17 +61,17 @@ class Session:
     ) -> None:
         self.built = built
         self.seconds = seconds
-        self.convention = calling_convention(built.machine, built.settings)
+        self.convention = program_convention(built)
         self.caller = Caller(built.program, self.convention)
         self.on_output: Callable[[], object] = lambda: None  # called in mid-run, when there may be more
         self._checked_steps = checked_steps
-        self._has_fixed_input = isinstance(stdin, bytes)
+        self._fixed_input = stdin if isinstance(stdin, bytes) else None
         self._typed = Typed(None if isinstance(stdin, bytes) else stdin, lambda: self.on_output())
 
         def start() -> Process[System]:
             self._typed.has_ended = False
             host = host_type(
-                stdin if isinstance(stdin, bytes) else self._typed,
+                self._typed if self._fixed_input is None else self._fixed_input,
                 self._record,
                 self._record,
                 files=files(),
@@ -101,10 +101,11 @@ class Session:
         self.timeline = Timeline(self.process, self.caller.controls, checking)
         self._motions = Motions(self.timeline, self.inspector, self._end_call)
 
-    def restart(self) -> None:
+    def restart(self, stdin: bytes | None = None) -> None:
         """A new run with the same breakpoints. `go_to(0)` keeps history, input and edits instead."""
         if not self._typed.is_interactive:  # a pipe cannot be read twice
             self._typed.waiting[:0] = self.process.host.input
+        self._fixed_input = self._fixed_input if stdin is None else stdin
         self.close()
         self._begin()
         self.breakpoints.inspector = self.inspector
@@ -155,7 +156,7 @@ class Session:
 
     def type(self, data: bytes) -> None:
         """Add to the guest's input. Nothing means that the input has ended."""
-        if self._has_fixed_input:
+        if self._fixed_input is not None:
             raise Refusal("this program's input was all given at the start")
         self._typed.waiting += data
         self._typed.has_ended |= not data
@@ -322,7 +323,7 @@ class Session:
 
     @property
     def frame_count(self) -> int:
-        return call_depth(self.process) + 1
+        return self.inspector.frame_count
 
     # Changing things
 

@@ -13,10 +13,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from stepdown.checker.atlas import plain_effects
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.types import Type, Types, raw
 from stepdown.engine.process import Process
-from stepdown.engine.stops import Fault
 from stepdown.engine.system import System
 from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.isa.effects import Effects, Jump
@@ -95,7 +95,7 @@ class Symbols:
             return ""
         if routine := index.routine_at(address):
             name, start = routine.procedure.name, routine.start
-        elif label := index.image.label_before(address):
+        elif (label := index.image.label_before(address)) and not label.symbol.name.startswith(".L"):
             name, start = label.symbol.name, label.address
         else:
             return ""
@@ -113,14 +113,8 @@ class Symbols:
 
     def effects_at(self, address: int) -> Effects | None:
         """What the instruction here does, without any instrumentation."""
-        process = self.process
-        try:
-            decoded, traits = process.code.decode(address, process.memory)
-        except Fault:
-            return None
-        cpu = self.architecture.cpu(decoded, traits, process.byte_order)
-        decoded.perform(cpu)
-        return cpu.effects()
+        found = plain_effects(self.process, address)
+        return found[1] if found else None
 
     def delayed_by(self, address: int) -> Jump | None:
         """The jump whose delay slot this is."""
@@ -170,17 +164,22 @@ class Symbols:
                 return 3 + each.located.module.is_member
             if each.variable.symbol == each.variable.name or each.located.symbol.binding != "local":
                 return 1
-            span, first = each.located.symbol.span, self.line_at(routine.start)
-            declared, last = span and span.origin, self.line_at(routine.end - 1)
-            return 0 if declared and first and last and first.number <= declared.line <= last.number else 2
+            declared = self.line_at(each.located.address)
+            scopes = map(self.line_at, range(routine.start, routine.end, self.architecture.instruction_align))
+            numbers = [line.number for line in scopes if line]
+            return 0 if declared and numbers and min(numbers) <= declared.number <= max(numbers) else 2
 
         return min(
             (each for each in self.globals() if each.variable.name == name), key=distance, default=None
         )
 
-    def routine_named(self, name: str) -> Routine | None:
+    def routine_named(self, name: str, near: int) -> Routine | None:
         routines = (each for index in self._all() for each in index.routines if each.procedure.name == name)
-        return min(routines, key=lambda each: each.module.is_member, default=None)
+        here = self.routine_at(near)
+        module = here.module if here else None
+        return min(
+            routines, key=lambda each: (each.module is not module, each.module.is_member), default=None
+        )
 
     def c_types(self, near: int) -> Iterator[Type]:
         """Every type that compiled code mentions, those of the file at `near` first."""

@@ -14,7 +14,7 @@ MAX_TOKENS = 200  # which also bounds the nesting
 
 _TOKEN = re.compile(
     r"""\s*(?:
-      (?P<real>   \d+\.\d*(?:e[-+]?\d+)? | \d+e[-+]?\d+ )
+      (?P<real>   \d+\.\d*(?:e[-+]?\d+)? | [1-9]\d*e[-+]?\d+ )
     | (?P<number> \#-?\d+ | x'[0-9a-f]+' | \d\w* )
     | (?P<quoted> '(?:\\.|[^'\\])+' )
     | (?P<string> "(?:\\.|[^"\\])*" )

@@ -9,6 +9,7 @@ from stepdown.cli.repl import wording
 from stepdown.cli.repl.table import command, number
 from stepdown.debugger import Refusal
 from stepdown.debugger.syntax import unescape
+from stepdown.source.files import read_file
 from stepdown.source.text import encode_text
 
 if TYPE_CHECKING:
@@ -18,21 +19,23 @@ FORWARDS, BACKWARDS = "going forwards", "going backwards"
 
 
 def _rewind(shell: Shell, text: str) -> None:
-    if text:
-        raise Refusal("arguments and input are given when the debugger starts", "see `stepdown debug --help`")
-    if shell.session.furthest:
-        shell.session.restart()
+    if text and not text.startswith("<"):
+        raise Refusal(
+            "arguments are given when the debugger starts", "as in `stepdown debug echo.c -- one two`"
+        )
+    if text or shell.session.furthest:
+        shell.session.restart(read_file(text[1:].strip().strip("\"'")) if text else None)
         shell.console.shown = 0
 
 
-@command(FORWARDS, "run", "r")
+@command(FORWARDS, "run [< FILE]", "r")
 def run(shell: Shell, text: str) -> None:
     """Run from the start, afresh."""
     _rewind(shell, text)
     shell.move(shell.session.run)
 
 
-@command(FORWARDS, "start")
+@command(FORWARDS, "start [< FILE]")
 def start(shell: Shell, text: str) -> None:
     """Start afresh, and stop at your first line."""
     _rewind(shell, text)

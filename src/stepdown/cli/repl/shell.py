@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext, suppress
 
 from stepdown.cli import report
 from stepdown.cli.repl import looking, moving, stopping, table, wording
@@ -53,10 +54,11 @@ class Shell:
 
     # Commands
 
-    def converse(self, lines: Iterable[str], *, repeats: bool = False) -> None:
+    def converse(self, lines: Iterable[str], *, is_typed: bool = False) -> None:
         """Go on after any mistake."""
         for line in self._reading(lines):
-            self.attempt(self.execute, line.strip() or self._repeat * repeats)
+            with suppress(KeyboardInterrupt) if is_typed else nullcontext():  # which cuts a long answer short
+                self.attempt(self.execute, line.strip() or self._repeat * is_typed)
 
     def attempt(self, action: Callable[[str], None], text: str) -> None:
         try:
