@@ -1,8 +1,8 @@
-# Needs only Python 3.11 or later. Everything is installed under .venv.
+# Needs only Python 3.11 or later, and Node.js for the workbench's page. Python's packages go under .venv.
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install test lint docs clean
+.PHONY: install test lint page lint-page docs clean
 
 install: .venv/installed
 
@@ -21,8 +21,18 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# `install` bundles the page too, where there is Node.js. These are for working on it.
+frontend/node_modules: frontend/package-lock.json
+	cd frontend && npm ci --ignore-scripts --no-audit --no-fund
+
+page: frontend/node_modules
+	cd frontend && npm run --silent build
+
+lint-page: frontend/node_modules
+	cd frontend && npm run --silent lint
+
 docs: install
 	$(BIN)/python scripts/reference.py
 
 clean:
-	rm -rf .venv dist .*_cache
+	rm -rf .venv dist .*_cache frontend/node_modules src/stepdown/web/static
