@@ -117,6 +117,7 @@ def explain_text(machine: Machine, text: str, settings: Settings, givens: Givens
 
 def _address(machine: Machine, givens: Givens, size: int) -> int:
     guide = machine.guide()
+    _fitted(givens.at or givens.pc or 0, machine.architecture.address_bits, "an address")
     if givens.at is not None or givens.pc is None:
         return guide.default_address if givens.at is None else givens.at
     if guide.pc_is_next and givens.pc < size:

@@ -6,7 +6,7 @@ The instruction's summary says the same in words.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -78,6 +78,11 @@ class State(NamedTuple):
         return State({each: process[each] for each in process.architecture.registers}, peek)
 
 
+def is_service(effects: Effects) -> bool:
+    """Whether the system does the work, so that the effects are at most its fast path."""
+    return effects.always_escapes or bool(effects.prints) or effects.takes_input is not None
+
+
 class _Unspeakable(Exception):
     """This value has no formula that would help a reader."""
 
@@ -88,12 +93,6 @@ class Formulas:
         self.architecture = guide.architecture
         self.loads = {each.result: each.address for each in effects.checks if isinstance(each, Load)}
         self._numbers: dict[Value, int | None] = {}
-
-    @property
-    def is_service(self) -> bool:
-        """Whether the system does the work, so that the effects are only its fast path."""
-        effects = self.effects
-        return effects.always_escapes or bool(effects.prints) or effects.takes_input is not None
 
     def number(self, value: Value) -> int | None:
         if value not in self._numbers:
@@ -120,11 +119,11 @@ class Formulas:
     def lines(self) -> list[str]:
         effects = self.effects
         writes = [partial(self._write, register, value) for register, value in effects.writes]
-        return self._spoken(iter([*writes, self._store, self._jump]))
+        return self._spoken([*writes, self._store, self._jump])
 
-    def _spoken(self, makers: Iterator[Callable[[], str]]) -> list[str]:
+    def _spoken(self, makers: Iterable[Callable[[], str]]) -> list[str]:
         lines = []
-        for make in () if self.is_service else makers:
+        for make in () if is_service(self.effects) else makers:
             with suppress(_Unspeakable):
                 lines.append(make())
         return list(dict.fromkeys(filter(None, lines)))

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from stepdown.engine.program import Program
 from stepdown.isa.table import Decoded
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
@@ -40,14 +39,14 @@ class Item(NamedTuple):
 
 
 class Reference:
-    """The true result of some sources. A module that does not link alone has no `program`, and `problems`."""
+    """The true result of some sources. If they do not link, it has `problems` and is not `built`."""
 
     def __init__(
         self,
         machine: Machine,
         settings: Settings,
         image: Image,
-        program: Program | None,
+        built: Build | None,
         problems: Sequence[Diagnostic] = (),
     ) -> None:
         self.machine = machine
@@ -55,12 +54,12 @@ class Reference:
         self.guide = machine.guide()
         self.settings = settings
         self.image = image
-        self.program = program
+        self.built = built
         self.problems = problems
 
     @staticmethod
     def of(built: Build) -> Reference:
-        return Reference(built.machine, built.settings, built.image, built.program)
+        return Reference(built.machine, built.settings, built.image, built)
 
     @cached_property
     def sections(self) -> list[Placed]:
@@ -88,7 +87,7 @@ class Reference:
         return self.architecture.decode(item.data, item.address, self.image.byte_order)
 
     def traits(self, placed: Placed) -> frozenset[str]:
-        return (self.program.space if self.program else self.image).traits | placed.section.traits
+        return (self.built.program.space if self.built else self.image).traits | placed.section.traits
 
     def hex(self, data: bytes) -> str:
         """A word or an instruction as one number, and anything longer a unit at a time."""
@@ -96,11 +95,11 @@ class Reference:
         step = len(data) if len(data) == word else unit
         return "".join(self.image.word_text(data[at : at + step]) for at in range(0, len(data), step)).upper()
 
-    def loaded(self) -> Program:
+    def loaded(self) -> Build:
         """Raises `BuildError` if the sources are not a whole program."""
-        if self.program is None:
+        if self.built is None:
             raise BuildError(*self.problems)
-        return self.program
+        return self.built
 
 
 def reference(files: Sequence[Given], settings: Settings, include: Includer | None = None) -> Reference:

@@ -95,7 +95,7 @@ def _piece(reference: Reference, assembled: Item, loaded: Item, state: State) ->
     ]
     patches += [
         f"{each.type.name} {target_text(each)}: {each.type.formula}, still to be done"
-        for each in (placed.section.relocations if reference.program is None else ())
+        for each in (placed.section.relocations if reference.built is None else ())
         if 0 <= each.offset - loaded.offset < loaded.size
     ]
     traits = reference.traits(placed)
@@ -104,7 +104,7 @@ def _piece(reference: Reference, assembled: Item, loaded: Item, state: State) ->
         loaded.offset,
         shown(assembled.data),
         tuple(patches),
-        loaded.address if reference.program else None,
+        loaded.address if reference.built else None,
         shown(loaded.data),
         decoded and explain_instruction(reference.machine, decoded, state, traits, image.byte_order),
         loaded.size,

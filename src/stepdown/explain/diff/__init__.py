@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from stepdown.explain.diff import images, listings, objects, symbols, traces
+from stepdown.explain.diff import final, images, listings, objects, symbols, traces
 from stepdown.explain.diff.case import Case
 from stepdown.explain.diff.trace_rows import go_round, read_rows, show_registers
 from stepdown.explain.items import reference
@@ -41,7 +41,7 @@ KINDS = {
     "intermediate": Kind("intermediate file", listings.check_intermediate),
     "symbols": Kind("symbol table", symbols.check),
     "memory": Kind("memory image", images.check),
-    "final": Kind("final state", traces.check_final),
+    "final": Kind("final state", final.check),
     "trace": Kind("trace", traces.check),
 }
 

@@ -75,8 +75,10 @@ class Case:
 
     @cached_property
     def is_text(self) -> bool:
-        is_marked = self.data.startswith((b"\xff\xfe", b"\xfe\xff"))
-        return is_marked or not re.search(rb"[\0-\x08\x0e-\x19]", self.data[: 1 << 16])
+        if not self.data.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return not re.search(rb"[\0-\x08\x0e-\x19]", self.data[: 1 << 16])
+        start = self.data[:512].decode("utf-16", "ignore")  # or those two bytes may begin a machine word
+        return "\0" not in start and 2 * sum(map(str.isascii, start)) >= len(start)
 
     def lines(self) -> Iterator[Span]:
         source = self.source

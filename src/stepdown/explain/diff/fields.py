@@ -11,6 +11,7 @@ from stepdown.explain.diff.case import Case, difference, units
 from stepdown.explain.items import Item
 from stepdown.isa.operands import Bank, Field, Immediate, Relative
 from stepdown.isa.table import Decoded
+from stepdown.linker.map import target_text
 from stepdown.machines.guide import Part, Slip
 from stepdown.source.diagnostics import Diagnostic, Mistake, note
 from stepdown.source.text import Span
@@ -44,6 +45,7 @@ def _wrong_instruction(case: Case, item: Item, slip: Slip, found: bytes, span: S
     theirs = case.architecture.decode(found, item.address, reference.image.byte_order)
     cause = (
         _byte_order(item.data, found)
+        or _relocation(case, item, found)
         or _swapped_registers(expected, word)
         or case.guide.likely_cause(slip)
         or _field_cause(case, slip)
@@ -74,6 +76,27 @@ def _bits(part: Part, word: int) -> str:
 
 def _byte_order(expected: bytes, found: bytes) -> str:
     return "the bytes are in reverse order" * (found == expected[::-1])
+
+
+def _relocation(case: Case, item: Item, found: bytes) -> str:
+    """For a loader's output. It is the linker's own record that says what was to be added."""
+    reference, start = case.reference, item.offset * case.architecture.unit_bytes
+    assembled = bytes(item.placed.section.data[start : start + len(found)])
+    patches = [
+        each
+        for each in reference.image.patches
+        if 0 <= each.place - item.placed.address - item.offset < item.size
+    ]
+    if assembled == item.data or not patches:
+        return ""
+    terms = " and ".join(
+        f"{target_text(each.relocation)} ({case.architecture.hex(each.target)})" for each in patches
+    )
+    return (
+        f"it was not relocated by {terms}"
+        if found == assembled
+        else f"this is relocated by {terms}" * (item.content != "instruction")
+    )
 
 
 def _swapped_registers(expected: Decoded, word: int) -> str:
@@ -152,6 +175,7 @@ def _wrong_data(case: Case, item: Item, found: bytes, span: Span | None) -> Diag
     order, width = reference.image.byte_order, 8 * len(ours)
     cause = (
         _byte_order(ours, theirs)
+        or _relocation(case, item, found)
         or case.guide.data_cause(item.span.text, ours, theirs)
         or _number_cause(int.from_bytes(ours, order, signed=True), int.from_bytes(theirs, order), width)
     )
