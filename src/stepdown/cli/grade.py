@@ -102,6 +102,10 @@ def _parser() -> Parser:
 
 
 def _chosen(found: list[Found], asked: argparse.Namespace) -> list[Found]:
+    if not (asked.single or any(each.members for each in found)):
+        raise BuildError(
+            error("no-submissions", f"there is no source file in {', '.join(asked.submissions)}")
+        )
     names = [name for each in found for name in (each.student, each.id) if name]
     for name in asked.student or ():
         if name not in names:

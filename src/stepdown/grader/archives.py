@@ -45,10 +45,15 @@ def file_member(path: str, parts: tuple[str, ...] = ()) -> Member:
 
 
 def folder_members(root: str) -> Iterator[Member]:
-    """A link is followed only within the folder, directly under `root`, that holds it."""
+    """A link is followed only within the folder, directly under `root`, that holds it.
+
+    Such a folder with nothing in it gets a member with an empty name, as its student needs a grade too.
+    """
     for folder, folders, names in os.walk(root):
         folders[:] = sorted(filter(_is_wanted, folders))
         above = [part for part in os.path.relpath(folder, root).split(os.sep) if part != os.curdir]
+        if len(above) == 1 and not folders and not any(map(_is_wanted, names)):
+            yield Member((tidy(above[0]), ""), 0, bytes)
         for name in sorted(filter(_is_wanted, names)):
             path = os.path.join(folder, name)
             is_own = not os.path.islink(path) or is_inside(path, os.path.join(root, *above[:1]))

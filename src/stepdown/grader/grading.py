@@ -186,10 +186,7 @@ class _Judgement:
     def _by_cost(self, trial: Trial) -> tuple[float, list[str]]:
         if not (cost := self._test.cost):
             return 1, []
-        if cost.measure == "cycles":
-            count = trial.stage.profiler.profile(trial.process, dict(self._builder.spec.cycles)).cycles
-        else:
-            count = trial.steps
+        count = trial.cycles if cost.measure == "cycles" else trial.steps
         if count <= cost.full:
             return 1, []
         unit = "cycles" if cost.measure == "cycles" else "instructions"

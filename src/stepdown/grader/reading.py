@@ -6,7 +6,7 @@ A test's key may also stand at the top of the file, where it holds for every tes
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, get_args
 
 from stepdown import machines
@@ -28,7 +28,7 @@ Nodes = dict[str, Node]
 IGNORABLE = ("spaces", "trailing-spaces", "case", "punctuation")
 
 _NOT_FROM_PROJECT = ("include-paths", "library-paths", "device-delay")
-_SPEC_KEYS = ("version", "test", "title", "sources", "includes", "reference", "cycles")
+_SPEC_KEYS = ("version", "test", "title", "sources", "includes", "reference")
 _BUDGETS = ("build-seconds", "total-seconds")
 _STARTS = ("call", "trap", "interrupt")
 _SET_UP = ("link", "stdin", "args", "files", "device-delay", "seed", "fill", "after", "data", "set")
@@ -47,7 +47,7 @@ def read_spec(given: str | os.PathLike[str] | Source) -> Spec:
     source = given if isinstance(given, Source) else read_source(os.fspath(given))
     root = read_toml(source, VERSION)
     with root.checking():
-        root.table(required=["machine", "test"])["machine"].text(machines.names())
+        root.table(required=["machine"])["machine"].text(machines.names())
     root.report.raise_if_failed()
     reader = _Reader(root, source.name)
     spec, reference = reader.spec(), reader.reference()
@@ -67,7 +67,8 @@ class _Reader:
         self._setting_readers = self._settings_by_key()
         self._test_readers = self._tests_by_key()
         self._test_keys = [*self._test_readers, *_MERGED, *Assertions.KEYS, "trap", "interrupt"]
-        self._top = root.table([*_SPEC_KEYS, *_BUDGETS, *self._setting_readers, *self._test_keys])
+        self.top_keys = [*_SPEC_KEYS, *_BUDGETS, *self._setting_readers, *self._test_keys]
+        self._top = root.table(self.top_keys)
         self._earlier: dict[str, list[Nodes]] = {}
 
     def spec(self) -> Spec:
@@ -75,14 +76,17 @@ class _Reader:
             "title": Node.text,
             "sources": _texts,
             "includes": self.supplies.files,
-            "cycles": self._cycles,
             **dict.fromkeys(_BUDGETS, _seconds),
         }
-        settings = Settings(devices={}, options={}, convention={}, checks={})  # plain, for pickling
-        settings = settings._replace(**_fields(self._top, self._setting_readers))
+        picklable = (dict(each) if isinstance(each, Mapping) else each for each in Settings())
+        settings = Settings._make(picklable)._replace(**_fields(self._top, self._setting_readers))
         tests = []
         with self.root.checking():
-            self.test_nodes = self._top["test"].items()
+            listed = self._top.get("test")
+            if not (listed and isinstance(listed.value, list) and listed.value):
+                help = "begin each with a line [[test]], in two pairs of brackets"
+                raise (listed or self.root).mistake("a spec needs at least one test", help, at_key=True)
+            self.test_nodes = listed.items()
         for number, node in enumerate(self.test_nodes, 1):
             with node.checking():
                 tests.append(self._test(node, number))
@@ -108,12 +112,14 @@ class _Reader:
         return {
             **dict.fromkeys(flags, Node.flag),
             **dict.fromkeys(("call", "after", "stop-at"), Node.text),
-            **dict.fromkeys(("seed", "device-delay", "stop-after", "max-output"), Node.integer),
+            **dict.fromkeys(
+                ("seed", "device-delay", "stop-after", "max-output", "max-system-calls"), Node.integer
+            ),
             **dict.fromkeys(("stop-visit", "max-steps", "max-memory"), lambda node: node.integer(1)),
             **dict.fromkeys(("points", "tolerance"), _amount),
             "max-seconds": _seconds,
             "link": self.supplies.files,
-            "forbid": lambda node: frozenset(self._mnemonic(each, each.text()) for each in _listed(node)),
+            "forbid": lambda node: frozenset(map(self._mnemonic, _listed(node))),
             "stdin": self.supplies.content,
             "args": lambda node: tuple(each.text() for each in node.items()),
             "fill": self._fill,
@@ -149,7 +155,7 @@ class _Reader:
             test = test._replace(handler=("trap", nodes["trap"].integer(0, 255)))
         elif "interrupt" in nodes:
             test = test._replace(handler=("interrupt", nodes["interrupt"].integer(0, 255)))
-        return self.assertions.added_to(test, nodes, tables["expect"], has_reference="reference" in self._top)
+        return self.assertions.added_to(test, nodes, tables["expect"], has_reference=bool(self.reference()))
 
     def _datum(self, node: Node) -> tuple[str, Value]:
         if node.parsed(self.values.place, key=True) != Place(node.name, "label", node.name):
@@ -164,19 +170,12 @@ class _Reader:
         highest = (1 << self.machine.architecture.word_bits) - 1
         return node.text(["random"]) if isinstance(node.value, str) else node.integer(0, highest)
 
-    def _mnemonic(self, node: Node, name: str, *, at_key: bool = False) -> str:
-        known = [each.lower() for each in self.machine.mnemonics()]
+    def _mnemonic(self, node: Node) -> str:
+        name, known = node.text(), [each.lower() for each in self.machine.mnemonics()]
         if name.lower() not in known:
             message = f"{self.machine.title} has no instruction `{name}`"
-            raise node.mistake(message, did_you_mean(name, known), at_key=at_key)
+            raise node.mistake(message, did_you_mean(name, known))
         return name.lower()
-
-    def _cycles(self, node: Node) -> tuple[tuple[str, int], ...]:
-        groups = {row.group for row in self.machine.architecture.instructions}
-        return tuple(
-            (key if key in groups else self._mnemonic(each, key, at_key=True), each.integer(0, 1 << 20))
-            for key, each in node.table().items()
-        )
 
 
 def _fields(nodes: Nodes, readers: dict[str, Callable[[Node], object]]) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def _completed(builder: Builder, test: Test, node: Node) -> Test:
         return node.mistake(f"the reference solution fails `{test.name}`: {problem}", at_key=True)
 
     try:
-        test = _answered(test, run(builder, test))
+        test = _answered(test, run(builder, test._replace(max_system_calls=test.max_steps)))
     except BuildError as problem:
         raise failure(summary(problem.diagnostics[0])) from None
     except OutOfTime:

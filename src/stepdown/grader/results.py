@@ -75,7 +75,7 @@ class Grade(NamedTuple):
     @staticmethod
     def failure(spec: Spec, submission: Submission, problem: str) -> Grade:
         verdicts = (Verdict.failure(each, problem) for each in spec.tests)
-        return Grade.of(submission, verdicts, problem)._replace(is_graded=False)
+        return Grade.of(submission, verdicts, problem, problem)._replace(is_graded=False)
 
 
 def total(scores: Iterable[float]) -> float:

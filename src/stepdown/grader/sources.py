@@ -24,7 +24,7 @@ def matching(files: Mapping[str, bytes], pattern: str) -> list[File]:
     Failing that, `sum-2.s` passes for `sum.s`, and the highest number counts.
     """
     as_named = sorted(files, key=lambda path: (path.count("/"), path))
-    latest_first = sorted(files, key=lambda path: (len(path), path), reverse=True)
+    latest_first = sorted(files, key=lambda path: (len(path), path.lower()), reverse=True)
     for spelt in (
         {path: path for path in as_named},
         {path: _COPY_MARK.sub("", path) for path in latest_first},

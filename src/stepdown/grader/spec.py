@@ -97,6 +97,7 @@ class Test(NamedTuple):
     stop_visit: int = 1
     stop_after: int | None = None
     max_steps: int = 10_000_000
+    max_system_calls: int | None = None
     max_seconds: float = 10
     max_memory: int = 64 << 20
     max_output: int = 1 << 20
@@ -141,7 +142,6 @@ class Spec(NamedTuple):
     tests: tuple[Test, ...] = ()
     sources: tuple[str, ...] = ()
     includes: tuple[File, ...] = ()
-    cycles: tuple[tuple[str, int], ...] = ()
     build_seconds: float = 10
     total_seconds: float = 240
     paths: tuple[str, ...] = ()

@@ -16,11 +16,11 @@ from stepdown.isa.table import Decoded
 from stepdown.isa.values import ALWAYS
 from stepdown.objects.model import ObjectFile, Symbol
 from stepdown.objects.space import Region
-from stepdown.source.diagnostics import BuildError, Diagnostic, error
+from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span
 from stepdown.toolchain.build import Build
-from stepdown.toolchain.project import calling_convention
+from stepdown.toolchain.project import program_convention
 
 if TYPE_CHECKING:
     from stepdown.checker.checker import Checker
@@ -35,6 +35,12 @@ class Watch(NamedTuple):
     addresses: frozenset[int] = frozenset()
     traps: bool = False
     forbidden: frozenset[str] = frozenset()
+
+
+class Variant(NamedTuple):
+    program: Program
+    checker: Checker | None
+    profiler: Profiler | None
 
 
 def find_label(modules: Iterable[ObjectFile], name: str) -> tuple[Symbol, ObjectFile] | None:
@@ -52,11 +58,10 @@ class Stage:
         self.built = built
         self.students = students
         self.aliases: dict[int, list[int]] = {}  # for an instructor's routine, the labels that jump to it
-        self.convention = calling_convention(built.machine, built.settings)
+        self.convention = program_convention(built)
         self.is_compiled = any(each.debug for each in (*students, *instructors))
         self._modules = [*students, *instructors]
-        self._programs: dict[tuple[Watch | None, bool, bool], Program] = {}
-        self._reports: list[Diagnostic] = []
+        self._variants: dict[tuple[Watch | None, bool, bool], Variant] = {}
 
     def label(self, name: str) -> Symbol:
         """Never the library's, or `strlen` would pass without being written."""
@@ -122,33 +127,26 @@ class Stage:
     def caller(self) -> Caller:
         return Caller(self.built.program, self.convention)
 
-    @cached_property
-    def checker(self) -> Checker:
-        from stepdown.checker.checker import Checker
-
-        return Checker(self.built, lambda step, report: self._reports.append(report))
-
-    def take_reports(self) -> list[Diagnostic]:
-        reports, self._reports = self._reports, []
-        return reports
-
-    @cached_property
-    def profiler(self) -> Profiler:
-        from stepdown.checker.profile import Profiler
-
-        return Profiler(self.built)
-
-    def program(self, watch: Watch | None, *, checked: bool, profiled: bool) -> Program:
+    def variant(self, watch: Watch | None, *, checked: bool, profiled: bool) -> Variant:
         """Tests that ask for the same share its translations."""
         key = watch, checked, profiled
-        if key not in self._programs:
+        if key not in self._variants:
             program = self.built.program if watch is None else self.caller.program
-            program = self.checker.instrument(program) if checked else program
-            program = self.profiler.instrument(program) if profiled else program
-            self._programs[key] = (
-                program.instrumented(self._watching(watch)) if watch and any(watch) else program
-            )
-        return self._programs[key]
+            checker = profiler = None
+            if checked:
+                from stepdown.checker.checker import Checker
+
+                checker = Checker(self.built)
+                program = checker.instrument(program)
+            if profiled:
+                from stepdown.checker.profile import Profiler
+
+                profiler = Profiler(self.built)
+                program = profiler.instrument(program)
+            if watch and any(watch):
+                program = program.instrumented(self._watching(watch))
+            self._variants[key] = Variant(program, checker, profiler)
+        return self._variants[key]
 
     def _watching(self, watch: Watch) -> Rewrite:
         """Pauses come only while the caller's controls are armed."""

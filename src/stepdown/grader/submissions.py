@@ -182,7 +182,7 @@ class _Unpacker:
         for member in members:
             self._count += member.is_zip
             if not member.is_zip:
-                yield member
+                yield from [member] * bool(member.name)
             elif depth >= MAX_ZIP_DEPTH or member.size > self._zip_room or self._count > MAX_FILES:
                 self._leave_out(
                     member, f"zip files may nest {MAX_ZIP_DEPTH} deep, in {MAX_ZIP_BYTES >> 20} MiB"

@@ -15,7 +15,6 @@ from stepdown.engine.calls import call_depth, frames
 from stepdown.engine.files import MemoryFiles
 from stepdown.engine.host import Host
 from stepdown.engine.process import Process, Snapshot
-from stepdown.engine.program import Program
 from stepdown.engine.stops import Stop
 from stepdown.engine.system import System
 from stepdown.grader.arranging import arrange, fill, private_files, provoke, starting_label
@@ -31,6 +30,8 @@ from stepdown.toolchain.running import conclude
 
 MAX_CALLS = 10_000  # that are recorded
 SLICE_SECONDS = 0.05
+STEPS_PER_SYSTEM_CALL = 400
+SYSTEM_CALLS_PER_BYTE = 8
 FLUSH_STEPS = 1_000_000
 
 _ENDINGS: dict[str, Ending] = {
@@ -62,7 +63,7 @@ class Trial:
         self.call: Call | None = None
         self.calls: list[Made] = []
         self.reports: list[Diagnostic] = []  # the checker's
-        self.first_step = 0
+        self.first_step = self.cycles = 0
         self.before: Snapshot | None = None
         self.first_registers: tuple[int, ...] = ()
         self.first_stack = 0  # the stack pointer that a routine or handler must give back
@@ -77,7 +78,6 @@ class Trial:
         self._position = 0
         self._goal: dict[int, Ending] = {}
         self._visits = 0
-        self._checker = stage.checker if checked or test.check else None
         self._end_time = 0.0
         self._watch = self._to_watch()
         host = Host(
@@ -87,7 +87,12 @@ class Trial:
             file_limit=test.max_output,
             seed=test.seed,
         )
-        self.process: Process[System] = self._program(self._watch).start(host, memory_limit=test.max_memory)
+        counts_cycles = bool(test.cost and test.cost.measure == "cycles")
+        program, self._checker, self._profiler = stage.variant(
+            self._watch, checked=checked or test.check, profiled=counts_cycles
+        )
+        self.process: Process[System] = program.start(host, memory_limit=test.max_memory)
+        self.process.system_entries_left = _system_calls_allowed(test)
         self.guest = Guest(stage, self.process)
 
     def _to_watch(self) -> Watch | None:
@@ -107,15 +112,11 @@ class Trial:
         """A handler returns to the instruction that it interrupted, or to the next."""
         return range(address, address + self.stage.built.machine.architecture.instruction_align + 1)
 
-    def _program(self, watch: Watch | None) -> Program:
-        counts_cycles = bool(self.test.cost and self.test.cost.measure == "cycles")
-        return self.stage.program(watch, checked=bool(self._checker), profiled=counts_cycles)
-
     def run(self) -> Trial:
         test, process = self.test, self.process
         self._end_time = time.thread_time() + test.max_seconds
         fill(self.guest, test)
-        self.reach_start()
+        self._reach_start()
         arguments = arrange(self.guest, test)
         if test.call:
             self.call = self.stage.caller.begin(process, self.stage.address(test.call), arguments)
@@ -129,19 +130,24 @@ class Trial:
         steps = test.max_steps if test.stop_after is None else min(test.stop_after, test.max_steps)
         self.ending = self._advance(process.steps + steps)
         if self.ending == "step-limit" and steps == test.stop_after:
-            self.ending, self.stop = "stop", Stop("paused")
-        self.stop = conclude(process, self.stop).stop
+            self.ending = "stop"
+        self.stop = Stop("paused") if self.ending in ("return", "stop") else conclude(process, self.stop).stop
+        self.cycles += self._cycles_so_far()
         if self._checker:
-            self.reports = self.stage.take_reports()
-        elif self.ending == "return" and self.stage.is_compiled and test.outputs:
+            self._arm(False)
+            self._checker.examine(process, self.stop)
+            self.reports = self._checker.reports
+        if self.ending == "return" and self.stage.is_compiled and test.outputs:
             self._flush_streams()
         return self
 
-    def reach_start(self) -> None:
+    def _cycles_so_far(self) -> int:
+        return self._profiler.profile(self.process).cycles if self._profiler else 0
+
+    def _reach_start(self) -> None:
         if self._checker:
             self._checker.attach(self.process)
         if label := starting_label(self.stage, self.test):
-            self._end_time = self._end_time or time.thread_time() + self.test.max_seconds
             self._goal, self._visits = {self.stage.address(label): "stop"}, 1
             if self._advance(self.test.max_steps) != "stop":
                 why = conclude(self.process, self.stop).stop.diagnostic
@@ -152,12 +158,12 @@ class Trial:
     def _note_beginning(self) -> None:
         test, process = self.test, self.process
         self.first_step, self.first_registers = process.steps, tuple(process.registers)
-        self.calls, self._position = [], 0
+        self.calls, self._position, self.cycles = [], 0, -self._cycles_so_far()
         self.kept = [self.guest.observe(each, Number(0)) for each in test.preserves]
         if test.no_stray_writes:
             self.before = process.snapshot()
         if self._checker and (test.is_routine or test.set or test.data):
-            self._checker.attach(process, is_set=True)
+            self._checker.attach(process, assume_set=True)
 
     @property
     def steps(self) -> int:
@@ -189,11 +195,12 @@ class Trial:
         return "step-limit"
 
     def _run(self, steps: int, *, is_armed: bool) -> Stop:
+        self._arm(is_armed)
+        return self.process.run(steps, SLICE_SECONDS)
+
+    def _arm(self, is_armed: bool) -> None:
         if self._watch is not None:
             self.process[self.stage.caller.controls.armed] = is_armed
-        if self._checker:
-            return self._checker.run(self.process, steps, SLICE_SECONDS)
-        return self.process.run(steps, SLICE_SECONDS)
 
     def _attend(self) -> Ending | None:
         """See to whatever is watched at the instruction that is to run next."""
@@ -239,9 +246,9 @@ class Trial:
             self._position += 1
         if len(self.calls) < MAX_CALLS:
             self.calls.append(made)
-        elif self._watch:  # enough; the rest may run at full speed
-            self._callees, self._watch = {}, Watch(frozenset(self._goal), forbidden=self._watch.forbidden)
-            self.process.switch_to(self._program(self._watch))
+        elif not (self._checker or self._profiler):  # enough; the rest may run at full speed
+            self._callees, self._watch = {}, Watch(frozenset(self._goal), forbidden=self.test.forbid)
+            self.process.switch_to(self.stage.variant(self._watch, checked=False, profiled=False).program)
 
     def _argument(self, index: int, shape: Value) -> Value:
         convention, process = self.stage.convention, self.process
@@ -265,3 +272,16 @@ class Trial:
             self.stage.caller.begin(process, found.address, [0])
             self._run(FLUSH_STEPS, is_armed=False)
             process.restore(returned)
+
+
+def _system_calls_allowed(test: Test) -> int:
+    """Each takes as long as thousands of instructions, so the step limit alone would let a loop run long.
+
+    A sound program makes them in proportion to what it reads and writes.
+    """
+    if test.max_system_calls is not None:
+        return test.max_system_calls
+    expected = (match.text or b"" for output in test.outputs for match in output.matches)
+    size = sum(map(len, [test.stdin, *(each.data for each in test.files), *expected]))
+    for_transfers = size * SYSTEM_CALLS_PER_BYTE * (1 + test.device_delay)
+    return (test.stop_after or 0) + test.max_steps // STEPS_PER_SYSTEM_CALL + for_transfers

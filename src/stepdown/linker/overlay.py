@@ -43,7 +43,7 @@ def overlay(
         for key, symbol in list(module.symbols.items()):
             if not symbol.is_defined:
                 _export(key, result.modules)
-            elif symbol.section and (symbol.binding != "local" or key.lower() in always):
+            elif _is_exported(symbol) or (symbol.section and key.lower() in always):
                 _rebind(module, key, "global")
                 for other in lower:
                     _replace(other, key, module, result)
@@ -65,6 +65,11 @@ def extent(symbol: Symbol, module: ObjectFile) -> int:
     labels = (each for each in module.symbols.values() if each.section is symbol.section and each.is_label)
     later = (each.value for each in labels if each.value > symbol.value)
     return min(later, default=symbol.section.size) - symbol.value
+
+
+def _is_exported(symbol: Symbol) -> bool:
+    """A control section's name is global without its author asking."""
+    return symbol.binding != "local" and symbol.section is not None and symbol.section.name != symbol.name
 
 
 def _twin(module: ObjectFile) -> ObjectFile:
