@@ -10,6 +10,7 @@
 #define OPEN_CREATE 0x100
 #define OPEN_TRUNCATE 0x200
 #define OPEN_EXCLUSIVE 0x400
+#define OPEN_BINARY 0x4000 /* only where a char is wider than a byte */
 
 /* Every machine has these. Descriptors 0, 1 and 2 are the console. */
 void __put_console(int c);

@@ -33,6 +33,8 @@ class Layout(NamedTuple):
     """For load-and-call: a fresh section that jumps through a slot, and that slot's offset."""
     reserved: tuple[str, ...] = ()
     """Names that `supply` defines, so that no library is searched for them."""
+    program_only: tuple[str, ...] = ()
+    """Library names of which a process must have one copy, so a shared library leaves them to the program."""
     supply: Callable[[Resolution], None] | None = None
     """Adds what the machine itself defines, such as start-up code, before references are bound."""
     tabulate: Callable[[Resolution], Settle | None] | None = None
@@ -78,7 +80,8 @@ def link(
 
     `diverted` comes from an `Overlay`.
     """
-    resolution = Resolution(libraries, shared is not None, layout.reserved)
+    unsearched = layout.reserved + (layout.program_only if shared else ())
+    resolution = Resolution(libraries, shared is not None, unsearched)
     resolution.diverted = diverted or {}
     resolution.add(*modules)
     for name in wanted:

@@ -107,7 +107,8 @@ class _Members:
     @cached_property
     def _sources(self) -> dict[str, set[str]]:
         """In the order of search, each with the names that it seems to define."""
-        folders = (self._family, "common", "runtime", "fallback")
+        shared = self._machine.compiler_target(self._settings).library_folders
+        folders = (self._family, *shared, "common", "runtime", "fallback")
         paths = [path for folder in folders for path in _files(f"libc/{folder}") if not path.endswith(".h")]
         return {
             path: set(re.findall(r"\w+", " ".join(_LINE_AT_MARGIN.findall(_read(path).text))))

@@ -61,7 +61,8 @@ class Finisher:
     def _instructions(self) -> Iterator[Line]:
         epilogue = self.frame.epilogue()
         returns = [code for block in self.blocks for code in block.codes if code.is_return]
-        is_shared = not self.selector.level and len(returns) > 1 and len(epilogue) > 1
+        may_share = self.target.shares_epilogue or not self.selector.level
+        is_shared = may_share and len(returns) > 1 and len(epilogue) > 1
         exit_label = self.emitter.new_label("return") if is_shared else ""
         for block in self.blocks:
             if block.is_target:

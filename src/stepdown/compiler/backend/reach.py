@@ -8,7 +8,7 @@ everything fits. A jump only ever grows, so that ends.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from itertools import accumulate, count
+from itertools import accumulate, count, pairwise
 
 from stepdown.compiler.backend.code import Line
 
@@ -89,7 +89,7 @@ class _Placement:
             for index, line in enumerate(source)
             if line.operation in reach.barriers or line is END_OF_FUNCTION
         ]
-        to_next_gap = {gap: ends[later] - ends[gap] for gap, later in zip(gaps, gaps[1:], strict=False)}
+        to_next_gap = {gap: ends[later] - ends[gap] for gap, later in pairwise(gaps)}
         jump_size = reach.size(Line(reach.barriers[0]))
         for index, (line, size) in enumerate(zip(source, sizes, strict=True)):
             if size and self._waiting and self.position + size + jump_size > self._deadline:

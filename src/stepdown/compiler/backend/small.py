@@ -82,6 +82,7 @@ class SmallTarget(Target):
     """Code for a shared library neither checks the stack nor asks for start-up code: a program owns those."""
 
     assembly_suffix = ".asm"
+    library_folders = ("small",)
     reach: Reach
     dot = "."  # how to spell the dot in the name of a string or a function's static variable
 

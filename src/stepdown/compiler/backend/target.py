@@ -146,7 +146,9 @@ class Target(ABC):
     comment_mark: str
     assembly_suffix: str
     max_frame_size: int
+    library_folders: tuple[str, ...] = ()  # of `libc/`, that it shares with machines of its kind
     leaf_variables = 0  # how many variables a function that calls nothing keeps in registers, even at -O0
+    shares_epilogue = False  # whether even optimised code has only one, to save room
     has_optional_frames = False  # whether a function can work and return without its prologue
 
     @abstractmethod

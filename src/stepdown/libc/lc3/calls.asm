@@ -1,5 +1,5 @@
-; The console, through the traps that every LC-3 has. The second edition's traps overwrite R7.
-        .GLOBAL __put_console, __get_console, __key_or_end, _Exit, __exit_status
+; The traps, which C cannot write. The second edition's traps overwrite R7.
+        .GLOBAL __put_console, __get_console, __key_or_end, _Exit, __exit_status, __service
 
 ; void __put_console(int c)
         .SECTION text.put
@@ -30,3 +30,13 @@ stop:   HALT
         BR      stop
 __exit_status:
         .FILL   #0
+
+; int __service(int number, ...)
+        .SECTION text.service
+__service:
+        ADD     R1, R7, #0
+        TRAP    xF7
+        ADD     R7, R1, #0
+        ADD     R6, R6, #-1
+        STR     R0, R6, #0
+        RET

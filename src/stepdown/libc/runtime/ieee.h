@@ -57,6 +57,8 @@ REAL OWN(pack)(RAW sign, int exponent, RAW x)
         return REAL_OF(sign);
     for (; x & -(ONE + ONE); exponent++)
         x = x >> 1 | (x & 1);
+    for (; !(x & -(ONE >> 15)); exponent -= 16)
+        x <<= 16;
     for (; !(x & ONE); exponent--)
         x += x;
     if (exponent >= TOP_EXPONENT)
@@ -96,29 +98,49 @@ REAL JOINED(__sub, REAL_MODE, 3)(REAL left, REAL right)
     return JOINED(__add, REAL_MODE, 3)(left, -right);
 }
 
-REAL JOINED(__mul, REAL_MODE, 3)(REAL left, REAL right)
+/* The upper half of x * y. */
+RAW OWN(product)(RAW x, RAW y)
 {
-    RAW sign = (RAW_OF(left) ^ RAW_OF(right)) & SIGN, x = RAW_OF(left) & ~SIGN, y = RAW_OF(right) & ~SIGN;
     RAW high = 0, low = 0;
-    int exponent, other;
 
-    if (x >= INFINITE || y >= INFINITE)
-        return REAL_OF(x > INFINITE || y > INFINITE || x == 0 || y == 0 ? NOT_A_NUMBER : sign | INFINITE);
-    x = OWN(unpack)(x, &exponent) << (BITS - DIGITS - 3);
-    y = OWN(unpack)(y, &other);
     for (int step = 0; step < DIGITS + 3; step++, y += y) {
         high = (high + high) | ((low & SIGN) != 0);
         low += low;
         if (y & ONE && (low += x) < x)
             high++;
     }
-    return OWN(pack)(sign, exponent + other - BIAS + 1, high | (low != 0));
+    return high | (low != 0);
+}
+
+RAW OWN(quotient)(RAW x, RAW y)
+{
+    RAW quotient = 0;
+
+    for (int step = 0; step < DIGITS + 3; step++, x += x) {
+        quotient += quotient;
+        if (x >= y) {
+            x -= y;
+            quotient |= 1;
+        }
+    }
+    return quotient | (x != 0);
+}
+
+REAL JOINED(__mul, REAL_MODE, 3)(REAL left, REAL right)
+{
+    RAW sign = (RAW_OF(left) ^ RAW_OF(right)) & SIGN, x = RAW_OF(left) & ~SIGN, y = RAW_OF(right) & ~SIGN;
+    int exponent, other;
+
+    if (x >= INFINITE || y >= INFINITE)
+        return REAL_OF(x > INFINITE || y > INFINITE || x == 0 || y == 0 ? NOT_A_NUMBER : sign | INFINITE);
+    x = OWN(unpack)(x, &exponent) << (BITS - DIGITS - 3);
+    y = OWN(unpack)(y, &other);
+    return OWN(pack)(sign, exponent + other - BIAS + 1, OWN(product)(x, y));
 }
 
 REAL JOINED(__div, REAL_MODE, 3)(REAL left, REAL right)
 {
     RAW sign = (RAW_OF(left) ^ RAW_OF(right)) & SIGN, x = RAW_OF(left) & ~SIGN, y = RAW_OF(right) & ~SIGN;
-    RAW quotient = 0;
     int exponent, other;
 
     if (x > INFINITE || y > INFINITE || (x == y && (x == 0 || x == INFINITE)))
@@ -129,14 +151,7 @@ REAL JOINED(__div, REAL_MODE, 3)(REAL left, REAL right)
         return REAL_OF(sign);
     x = OWN(unpack)(x, &exponent);
     y = OWN(unpack)(y, &other);
-    for (int step = 0; step < DIGITS + 3; step++, x += x) {
-        quotient += quotient;
-        if (x >= y) {
-            x -= y;
-            quotient |= 1;
-        }
-    }
-    return OWN(pack)(sign, exponent - other + BIAS, quotient | (x != 0));
+    return OWN(pack)(sign, exponent - other + BIAS, OWN(quotient)(x, y));
 }
 
 /* Below zero for less, zero for equal, and above zero for greater or unordered. */

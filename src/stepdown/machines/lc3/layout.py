@@ -29,6 +29,7 @@ def layout(settings: Settings) -> Layout:
         duplicates="imported",
         stub=stub,
         reserved=c_memory.BOUNDS,
+        program_only=("__heap_end", "__stack_limit"),
         supply=c_memory.supply,
         tabulate=partial(c_memory.measure, top),
     )

@@ -9,6 +9,9 @@ from stepdown.machines.settings import Settings
 from stepdown.machines.sic.relocations import STUB_SLOT
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, Relocation, Section
+from stepdown.source.diagnostics import BuildError, error
+
+LEAST_STACK = 1024
 
 # A call into a shared library lands here. The slot leads to SVC 14 until that has bound the name.
 _STUB = bytes.fromhex(
@@ -28,16 +31,26 @@ def layout(settings: Settings) -> Layout:
         movable = [each for each in sections if each.address is None and each not in last]
         addresses = stack_up(sorted(movable, key=lambda each: each not in first), start, around=fixed)
         end = max((addresses.get(each, each.address or 0) + each.size for each in movable + fixed), default=0)
+        if last:
+            _check_room_for_stack(end, modules)
         return addresses | stack_up(last, end)
 
     help = "add `EXTDEF {}` to the section that defines it"
-    return Layout(place, _entry, help, movable=True, stub=_stub)
+    return Layout(place, _entry, help, movable=True, stub=_stub, program_only=("__stack", "__stack_limit"))
 
 
 def _defining(name: str, modules: Sequence[ObjectFile]) -> list[Section]:
     """The C library's own sections for the start of a program and of its heap."""
     symbols = (module.symbols.get(name) for module in modules if module.is_member)
     return [each.section for each in symbols if each and each.section]
+
+
+def _check_room_for_stack(end: int, modules: Sequence[ObjectFile]) -> None:
+    symbols = (module.symbols.get("__stack") for module in modules if module.is_member)
+    top = next(each.value for each in symbols if each and each.is_defined)
+    if end + LEAST_STACK > top:
+        message = f"the program ends at {end:X}, which leaves no room for its stack below {top:X}"
+        raise BuildError(error("too-large", message))
 
 
 def _entry(image: Image) -> int:

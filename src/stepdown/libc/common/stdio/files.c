@@ -76,9 +76,10 @@ static int open_flags(const char *mode)
 static FILE *open_into(FILE *stream, const char *path, const char *mode)
 {
     int flags = open_flags(mode), descriptor;
+    int binary = __CHAR_BIT__ > 8 && strchr(mode, 'b') ? OPEN_BINARY : 0;
     unsigned char *buffer = malloc(1 + BUFSIZ);
 
-    descriptor = flags < 0 || !path ? -EINVAL : buffer ? __open(path, flags) : -ENOMEM;
+    descriptor = flags < 0 || !path ? -EINVAL : buffer ? __open(path, flags | binary) : -ENOMEM;
     if (checked(descriptor) < 0) {
         free(buffer);
         return NULL;

@@ -20,6 +20,7 @@ class Lc3Target(SmallTarget):
     model = MODEL
     words = WORDS
     comment_mark = ";"
+    shares_epilogue = True
     max_frame_size = 2**15 - 256  # so that the sign of a difference says whether the stack is full
 
     def __init__(self, is_shared: bool = False) -> None:

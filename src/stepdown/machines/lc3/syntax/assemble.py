@@ -88,6 +88,7 @@ class _File:
         self.encoder = Encoder(self.assembly, self.reader)
         self.openings: dict[Section, Span] = {}
         self.named: dict[str, Section] = {}
+        self.imports: list[Name] = []
         self.has_ended = False
         self.ignored: list[Statement] = []
 
@@ -111,6 +112,8 @@ class _File:
                 self.report.add(mistake.diagnostic)
         self._report_ignored()
         self._check_blocks()
+        for name in self.imports:  # even if unused: importing `__start` is how a file asks for the C library
+            self.assembly.external(name)
         self.assembly.finish()
         self.module.sections.remove(self.nowhere)
         if self.is_classic:
@@ -333,6 +336,8 @@ class _File:
         self.strict.check(strictness.LINKING, statement.tokens[0].span)
         for value in self._values(statement, "a name", None):
             self.assembly.declare(_name(value), BINDINGS[statement.name])
+            if statement.name == ".EXTERNAL" and not self.is_classic:
+                self.imports.append(_name(value))
 
     def _common(self, statement: Statement, span: Span) -> None:
         self.strict.check(strictness.LINKING, statement.tokens[0].span)

@@ -1,6 +1,7 @@
-"""What compiled C asks of the machine: the end of input, and a halt that explains itself.
+"""What compiled C asks of the machine: the end of input, files, and a halt that explains itself.
 
-None of this is needed while a program goes well, so its `.obj` also runs on other simulators.
+A program that only prints, reads keys and ends normally needs none of these traps, so its `.obj`
+also runs on other simulators.
 """
 
 from __future__ import annotations
@@ -8,9 +9,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Fault
-from stepdown.machines import c_faults
+from stepdown.machines import c_services
 from stepdown.machines.lc3.c_memory import STACK_MARGIN, stack_limit
-from stepdown.machines.lc3.registers import R5, R6
+from stepdown.machines.lc3.registers import R0, R5, R6
 
 if TYPE_CHECKING:
     from stepdown.machines.lc3.system.devices import Run
@@ -33,12 +34,12 @@ def check_stack(process: Run) -> None:
     """R6 is out of sight of the limit. It may be only deep, or on a stack that assembly set up."""
     heap_end, limit = (process.images[0].find(name) for name in ("__heap_end", "__stack_limit"))
     if heap_end is None or limit is None:
-        raise c_faults.stack_overflow()
+        raise c_services.stack_overflow()
     end = process.peek(heap_end.address, 16)
     if process[R5] < end:
         return
     if not end + STACK_MARGIN < process[R6] <= process[R5] + 1:
-        raise c_faults.stack_overflow()
+        raise c_services.stack_overflow()
     process.poke(limit.address, 16, stack_limit(end, process[R6], 0x4000))
 
 
@@ -47,4 +48,8 @@ def division_by_zero(process: Run) -> NoReturn:
 
 
 def array_too_large(process: Run) -> NoReturn:
-    raise c_faults.array_too_large()
+    raise c_services.array_too_large()
+
+
+def serve_library(process: Run) -> None:
+    process[R0] = c_services.serve(process, process[R6])

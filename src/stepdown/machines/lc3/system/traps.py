@@ -78,6 +78,7 @@ SERVICES = {
     0xF4: Service(c_runtime.check_stack),
     0xF5: Service(c_runtime.division_by_zero),
     0xF6: Service(c_runtime.array_too_large),
+    0xF7: Service(c_runtime.serve_library, R0),
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Exit, Fault
-from stepdown.machines.c_faults import array_too_large, stack_overflow
+from stepdown.machines import c_services
 from stepdown.machines.sic.registers import WORD_MASK, A, B, S, T
 from stepdown.machines.sic.system import libraries, supervisor
 
@@ -36,17 +36,22 @@ def _exit(process: Run) -> NoReturn:
     raise Exit(process[A] & 0xFF)
 
 
+def _serve_c_library(process: Run) -> None:
+    process[A] = c_services.serve(process, process[B])
+
+
 def _check_stack(process: Run) -> None:
     """Compiled C took T bytes from B and passed the limit in S. A stack that began below it is another."""
     if (process[B] + process[T]) & WORD_MASK > process[S] - STACK_MARGIN:
-        raise stack_overflow()
+        raise c_services.stack_overflow()
 
 
 def _no_room_for_array(process: Run) -> NoReturn:
-    raise array_too_large()
+    raise c_services.array_too_large()
 
 
 BUILT_IN: dict[int, Service] = {
+    7: _serve_c_library,
     8: _no_room_for_array,
     9: _check_stack,
     10: libraries.last_error,

@@ -1,25 +1,12 @@
-/* Standard error, the heap and variable-length arrays. */
-#include <errno.h>
+/* The heap, and the variable-length arrays on it. */
 #include <stdlib.h>
 
 #include "primitives.h"
 
-enum { STACK_MARGIN = 256 }; /* as in start.asm */
+enum { STACK_MARGIN = 256 }; /* as in memory.asm */
 
 extern char *__stack_limit, __stack[];
-void __put_device(int c, int device);
 _Noreturn void __no_room_for_array(void);
-
-int __write(int descriptor, const void *from, size_t size)
-{
-    const unsigned char *text = from;
-
-    if (descriptor != 1 && descriptor != 2)
-        return -EBADF;
-    for (size_t i = 0; i < size; i++)
-        __put_device(text[i], descriptor);
-    return size;
-}
 
 /* The heap grows up from the end of the program, towards the stack. */
 void *__grow_heap(size_t size)
