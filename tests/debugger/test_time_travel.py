@@ -90,6 +90,29 @@ def test_a_watchpoint_sees_every_change_whatever_made_it(name, register, engine)
     assert stops(session, reverse=True) == [k - 1 for k in steps[:12]][::-1]
 
 
+@pytest.mark.parametrize(
+    ("name", "place", "test"),
+    [
+        ("mips-fib", "*($sp - 20)", "*($sp + 4) > 2"),
+        ("mips-interrupts", "*key", "*key > 'e'"),
+        ("lc3-interrupts", "*x2FFE", "1"),
+        ("lc3-patching", "*SLOT", "*SLOT & 1"),
+        ("sicxe-fib", "*(STACK + 3)", "*(STACK + 3) != 7"),
+    ],
+)
+@pytest.mark.parametrize("options", [{"engine": "native"}, {"checked_steps": 10_000}], ids=str)
+def test_a_watchpoint_on_memory_agrees_with_looking_at_every_step(name, place, test, options):
+    walker, session = session_of(name), session_of(name, **options)
+    fixed, steps = f"*{walker.evaluate(place).address:#x}", []
+    before = walker.evaluate(fixed).number
+    while len(steps) < 20 and walker.step_instruction().reason == "stepped":
+        now = walker.evaluate(fixed).number
+        steps += [walker.steps] * bool(now != before and walker.evaluate(test).number)
+        before = now
+    session.breakpoints.watch(place, test)
+    assert steps and stops(session) == steps
+
+
 @each_run
 def test_stepping_over_an_instruction_passes_calls_and_handlers(name):
     depths, session, chance = [len(each.calls) for each in history(name)], session_of(name), random.Random(1)

@@ -30,7 +30,7 @@ BASE    ADD R0, R0, #0
 
 # Between them: recursion, interrupts, privilege, slow devices, delay slots and code that changes.
 RUNS = {
-    "mips-interrupts": (EXAMPLES / "mips/interrupts.s", b"one key\n", {"device_delay": 20}),
+    "mips-interrupts": (EXAMPLES / "mips/interrupts.s", b"hi\n", {"device_delay": 20}),
     "mips-fib": (WORKLOADS / "mips/fib.s", b"9\n", {}),
     "c": (EXAMPLES / "debugging/list.c", b"", {}),
     "lc3-interrupts": (EXAMPLES / "lc3/interrupts.asm", b"some keys.", {"dialect": "3", "device_delay": 40}),

@@ -58,6 +58,10 @@ class Motions:
         return Event("breakpoint", tuple(hits)) if hits else (yield from self.forward(breakpoints))
 
     def go_to(self, step: int) -> Motion:
+        if step > self.timeline.furthest:
+            yield from self.timeline.go_to(self.timeline.furthest)
+            if self.process[self.timeline.controls.call]:  # it must not run on past the return
+                return (yield from self.forward((), end=step))
         while stop := (yield from self.timeline.go_to(step)):
             if stop.reason != "waiting":
                 return _ended(stop)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 
 from stepdown.debugger.errors import Refusal
@@ -11,14 +12,12 @@ from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.showing import show
 from stepdown.debugger.state import InMemory, InRegisters, Item, Present, Viewpoint, read
 from stepdown.debugger.timeline import Timeline
-from stepdown.debugger.traps import Goal, Stepping, Traps, touches
+from stepdown.debugger.traps import Goal, Stepping, Traps, accesses
 from stepdown.engine.calls import call_depth, frames
 from stepdown.engine.stepper import evaluate
 from stepdown.engine.stops import Stop
 from stepdown.isa.effects import Load
 from stepdown.isa.values import Value, constant
-
-Contents = list[bytes]
 
 
 class Scanner:
@@ -67,9 +66,9 @@ class Scanner:
         before, pc, is_edit = self._contents(), process.pc, timeline.is_at_edit
         stop = timeline.settle(stop)
         cause: Cause = "edit" if is_edit else "interrupt"
-        return hits + self._changes(before, [False] * len(before), process.steps - 1, pc, cause), stop
+        return hits + self._changes(before, {}, process.steps - 1, pc, cause), stop
 
-    def _contents(self) -> Contents:
+    def _contents(self) -> list[bytes]:
         return [self._content(watch.item) for _, watch in self.watches]
 
     def _content(self, item: Item) -> bytes:
@@ -77,66 +76,53 @@ class Scanner:
             return self.process.memory.peek(item.holder.address.number, self.process.units(item.type.bits))
         return read(Present(self.process, Viewpoint(0, 0, {}, {})), item).number.to_bytes(8)
 
-    def _touched(self) -> list[bool]:
-        """Which places the next instruction touches, for the watches that need no change."""
-        process, unit_bits = self.process, self.inspector.symbols.types.unit_bits
-        cares = any(watch.trigger != "change" for _, watch in self.watches)
-        effects = self.inspector.symbols.effects_at(process.pc) if cares else None
+    def _touched(self) -> dict[Breakpoint, int]:
+        """Where the next instruction touches the places of those watches that need no change."""
+        process, symbols = self.process, self.inspector.symbols
+        watches = [(each, watch) for each, watch in self.watches if watch.trigger != "change"]
+        effects = symbols.effects_at(process.pc) if watches else None
+        if effects is None:
+            return {}
         known: dict[Value, int] = {}
-        for check in effects.checks if effects else ():
+        number = partial(evaluate, process=process, known=known)
+        for check in effects.checks:
             if isinstance(check, Load):
-                known[check.result] = process.peek(
-                    evaluate(check.address, process, known), check.result.width
-                )
-            elif evaluate(check.when, process, known):
-                effects = None
-                break
-        return [
-            effects is not None
-            and watch.trigger != "change"
-            and bool(evaluate(touches(watch, effects, unit_bits, len(process.registers)), process, known))
-            for _, watch in self.watches
-        ]
+                known[check.result] = process.peek(number(check.address), check.result.width)
+            elif number(check.when):
+                return {}
+        return {
+            each: number(address)
+            for each, watch in watches
+            for does, address in accesses(watch, effects, symbols.types.unit_bits, len(process.registers))
+            if number(does)
+        }
 
-    def _changes(self, before: Contents, touched: list[bool], step: int, pc: int, cause: Cause) -> list[Hit]:
+    def _changes(
+        self, before: list[bytes], touched: dict[Breakpoint, int], step: int, pc: int, cause: Cause
+    ) -> list[Hit]:
         hits: list[Hit] = []
-        for (each, watch), old, new, is_touched in zip(
-            self.watches, before, self._contents(), touched, strict=True
-        ):
-            if (is_touched or (old != new and watch.trigger != "read")) and self._is_alive(watch):
+        for (each, watch), old, new in zip(self.watches, before, self._contents(), strict=True):
+            if (each in touched or (old != new and watch.trigger != "read")) and self._is_alive(watch):
                 viewpoint = Viewpoint(watch.pc, watch.base, {}, {})
                 for hit in self._tested(Hit(each), viewpoint):
-                    name, parts = self._parts(each.text, watch.item, old, new)
-                    shown = (show(self.inspector.present(viewpoint), part, name) for part in parts)
+                    name, parts = self._parts(watch.item, old, new, touched.get(each, 0))
+                    shown = (
+                        show(self.inspector.present(viewpoint), part, each.text + name) for part in parts
+                    )
                     hits.append(hit._replace(change=Change(step, pc, cause, *shown)))
         return hits
 
-    def _parts(self, name: str, item: Item, old: bytes, new: bytes) -> tuple[str, list[Item]]:
-        """The first scalar in the item that differs, before and after."""
+    def _parts(self, item: Item, old: bytes, new: bytes, address: int) -> tuple[str, list[Item]]:
+        """The first scalar in the item that differs, or else the one at `address`: before and after."""
         type, types = item.type, self.inspector.symbols.types
         if not isinstance(item.holder, InMemory) or item.holder.bit_width:
-            return name, [Item(type, constant(int.from_bytes(each), type.bits)) for each in (old, new)]
+            return "", [Item(type, constant(int.from_bytes(each), type.bits)) for each in (old, new)]
         unit = types.unit_bits // 8
-        offset = (_first_difference(old, new) or 0) // unit
-        start = 0
-        while not type.is_scalar:
-            if type.target and type.length:
-                index = (offset - start) // types.size(type.target)
-                name, start, type = f"{name}[{index}]", start + index * types.size(type.target), type.target
-            elif field := next(
-                (each for each in reversed(type.fields) if each.offset <= offset - start), None
-            ):
-                name, start, type = (
-                    name + f".{field.name}" * bool(field.name),
-                    start + field.offset,
-                    field.type,
-                )
-            else:
-                type = types.char
+        offset = _first_difference(old, new) // unit if old != new else address - item.holder.address.number
+        name, start, type = types.part_at(type, max(0, offset))
         pieces = (each[start * unit :][: type.bits // 8] for each in (old, new))
-        return name, [
-            Item(type, constant(int.from_bytes(each, self.process.byte_order), type.bits)) for each in pieces
-        ]
+        numbers = (int.from_bytes(each, self.process.byte_order) for each in pieces)
+        return name, [Item(type, constant(each, type.bits)) for each in numbers]
 
     def _is_alive(self, watch: Watch) -> bool:
         if watch.owner is None:
@@ -147,18 +133,16 @@ class Scanner:
         return next(islice(frames(self.process), above, None), None) == watch.owner
 
     def _tested(self, hit: Hit, viewpoint: Viewpoint) -> list[Hit]:
-        test = hit.breakpoint.test
+        if hit.breakpoint.test is None:
+            return [hit]
+        evaluator = self.inspector.evaluator(
+            viewpoint.pc, Present(self.process, viewpoint._replace(pc=self.process.pc))
+        )
         try:
-            state = Present(self.process, viewpoint._replace(pc=self.process.pc))
-            return (
-                [hit]
-                if test is None or self.inspector.evaluator(viewpoint.pc, state).truth(test).number
-                else []
-            )
+            return [hit] * evaluator.truth(hit.breakpoint.test).number
         except Refusal as refusal:
             return [hit._replace(problem=str(refusal))]
 
 
-def _first_difference(old: bytes, new: bytes) -> int | None:
-    difference = int.from_bytes(old) ^ int.from_bytes(new)
-    return len(old) - 1 - (difference.bit_length() - 1) // 8 if difference else None
+def _first_difference(old: bytes, new: bytes) -> int:
+    return len(old) - 1 - ((int.from_bytes(old) ^ int.from_bytes(new)).bit_length() - 1) // 8

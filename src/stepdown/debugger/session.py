@@ -304,11 +304,8 @@ class Session:
         architecture, groups = self.process.architecture, dict[str, list[Shown]]()
         evaluator = self.inspector.present(self.inspector.viewpoint(level))
         named = [(each.group, each.name) for each in architecture.registers if not each.is_hidden]
-        for group, name in [
-            *named,
-            ("status", "pc"),
-            *(("status", each.name) for each in architecture.views),
-        ]:
+        named += [("status", name) for name in ("pc", *(each.name for each in architecture.views))]
+        for group, name in named:
             item = evaluator.scope.register(name)
             assert item
             groups.setdefault(group, []).append(show(evaluator, item, name, format))

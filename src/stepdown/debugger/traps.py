@@ -6,7 +6,7 @@ then looks properly. So a condition that cannot be compiled is simply left out o
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -106,7 +106,9 @@ class Traps:
         return [*future.loads, *self.controls.trap(when)]
 
     def _watchpoint(self, watch: Watch, test: Node | None, effects: Effects) -> Sequence[Load | Escape]:
-        when = touches(watch, effects, self._types.unit_bits, len(self.inspector.process.registers))
+        when = NEVER
+        for does, _ in accesses(watch, effects, self._types.unit_bits, len(self.inspector.process.registers)):
+            when |= does
         if when.known == 0:
             return []
         future = Future(self._types.unit_bits, None, constant(watch.base, self._types.address_bits), effects)
@@ -123,21 +125,20 @@ class Traps:
         return [*future.loads, *self.controls.trap(when & (is_different & holds | future.doubt))]
 
 
-def touches(watch: Watch, effects: Effects, unit_bits: int, register_count: int) -> Value:
-    """Whether an instruction reads or writes the place, as the watch's trigger asks."""
+def accesses(
+    watch: Watch, effects: Effects, unit_bits: int, register_count: int
+) -> Iterator[tuple[Value, Value]]:
+    """Each way in which an instruction may trigger the watch: whether it does, and at what address."""
     place = watch.item.holder
-    if not isinstance(place, InMemory):
-        slots = _slots(place, register_count) if isinstance(place, InRegisters | View) else set()
-        return ALWAYS if any(register.slot in slots for register, _ in effects.writes) else NEVER
-    accesses = []
-    if effects.store and watch.trigger != "read":
-        accesses.append((effects.store.address, effects.store.value.width))
-    if watch.trigger in ("read", "access"):
-        accesses += [(each.address, each.result.width) for each in effects.checks if isinstance(each, Load)]
-    when = NEVER
-    for address, width in accesses:
-        when |= overlaps(address, width // unit_bits, place.address, watch.item.type.bits // unit_bits)
-    return when
+    if isinstance(place, InMemory):
+        store, size = effects.store, watch.item.type.bits // unit_bits
+        stores = [(store.address, store.value.width)] if store and watch.trigger != "read" else []
+        loads = [(each.address, each.result.width) for each in effects.checks if isinstance(each, Load)]
+        for address, width in stores + loads * (watch.trigger in ("read", "access")):
+            yield overlaps(address, width // unit_bits, place.address, size), address
+    elif isinstance(place, InRegisters | View):
+        if any(register.slot in _slots(place, register_count) for register, _ in effects.writes):
+            yield ALWAYS, NEVER
 
 
 def _slots(place: InRegisters | View, register_count: int) -> frozenset[int]:

@@ -82,6 +82,21 @@ class Types:
     def array_of(self, element: Type, length: int) -> Type:
         return Type("array", f"{element.name}[{length}]", element.bits * length, element)
 
+    def part_at(self, type: Type, offset: int) -> tuple[str, int, Type]:
+        """The scalar that holds this offset: its path, such as `[2].x`, where it starts, and its type."""
+        if type.is_scalar:
+            return "", 0, type
+        if type.target and type.length:
+            index = offset // self.size(type.target)
+            step, start, inner = f"[{index}]", index * self.size(type.target), type.target
+        elif fields := [each for each in type.fields if each.offset <= offset]:
+            name, inner, start, *_ = fields[-1]
+            step = name and f".{name}"
+        else:
+            return "", offset, self.char
+        path, further, scalar = self.part_at(inner, offset - start)
+        return step + path, start + further, scalar
+
     def table(self, info: DebugInfo) -> list[Type]:
         if id(info) not in self._tables:
             table = [Type(each.kind, each.name, each.size * self.unit_bits) for each in info.types]
