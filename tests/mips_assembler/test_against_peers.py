@@ -191,3 +191,19 @@ def test_what_gcc_writes_comes_out_as_in_gnu_as(tmp_path, flags):
     text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert module_of(text).dialect == "gnu"
     assert_same_as_gnu(tmp_path, text)
+
+
+@needs_gnu
+def test_a_16_bit_operand_is_never_made_longer_than_gnu_as_makes_it(tmp_path):
+    lines = [f"{op} $t0, $t1, x" for op in ("addi", "addiu", "slti", "sltiu", "andi", "ori", "xori")]
+    lines += ["li $t0, x", "lui $t0, x", "addiu $t0, x", "slti $t0, $t1, 40000", "sltiu $t0, $t1, 65535"]
+    text = "\n".join([".data", "x: .word 0", ".text", *lines, "syscall 5", "mtc1 $t0, $4", ""])
+    assert_same_as_gnu(tmp_path, text)
+    said = module_of(text, dialect="gnu", strict=True).diagnostics
+    assert [each.code for each in said] == ["label-as-number"] * 10
+
+
+def test_a_code_after_syscall_is_kept_but_questioned():
+    module = module_of("main: syscall 10")
+    assert module.sections[0].data == (10 << 6 | 0xC).to_bytes(4, "little")
+    assert [each.code for each in module.diagnostics] == ["syscall-code"]

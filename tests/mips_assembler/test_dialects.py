@@ -128,7 +128,7 @@ def test_strict_takes_files_that_ran_in_their_own_tool(name):
 
 
 def test_recognition():
-    assert object_machine("a.o", b"\x7fELF\x01") == object_machine("a.a", b"!<arch>\n") == "mips"
+    assert object_machine("a.o", b"\x7fELF\x01") == "mips"
     assert object_machine("a.s", b".text") is None
     assert source_evidence("a.s", "main: lw $8,($sp)\nSYSCALL") == {"mips": 2}
     assert source_evidence("a.asm", "$AGAIN J $SKIP . costs $5\nADD R0, R0, #1 ; $t0") == {}

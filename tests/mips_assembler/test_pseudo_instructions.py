@@ -41,7 +41,7 @@ def test_the_table_is_well_formed():
 
 
 def test_readers_see_one_form_for_all_sizes_of_number():
-    assert {row.shown for row in PSEUDOS["li"]} == {"li rd, imm"}
+    assert {row.shown for row in PSEUDOS["li"]} == {"li rd, imm", "li rd, label"}
 
 
 @pytest.mark.parametrize("dialect", [None, "gnu"])

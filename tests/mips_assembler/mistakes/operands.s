@@ -36,6 +36,7 @@ main:
         beq     $t0, $t1, 8             # error bad-operand: takes a label
         b       main+2                  # error misaligned-target: multiple of 4
         add     $t0, $t1                # nothing: GNU's short form
+        beqz    $t0, $t1, main          # error operand-count: to compare two values, use `beq`
         syscall now                     # error operand-count: a comment begins with `#`
         j       Main                    # error undefined-symbol: did you mean `main`
         l.d     $f1, ($sp)              # warning odd-double: should be even

@@ -5,7 +5,8 @@ from __future__ import annotations
 # No other machine of ours has these words, or writes `$` before a register's name.
 _WORDS = {
     *("syscall", ".asciiz", ".globl", ".text", ".data", ".eqv", ".end_macro", ".section", ".ktext", ".word"),
-    *("jal", "$zero", "$at", "$gp", "$sp", "$fp", "$ra"),
+    *("jal", "jr", "li", "lw", "addi", "addiu", "beq", "bne"),
+    *("$zero", "$at", "$gp", "$sp", "$fp", "$ra"),
     *(f"${family}{number}" for family in "vatsk" for number in range(10)),
     *(f"${family}{number}" for family in ("", "f") for number in range(32)),
 }
@@ -14,8 +15,8 @@ _ENOUGH_LINES = 2000
 
 
 def object_machine(name: str, data: bytes) -> str | None:
-    """ELF files and `ar` archives. One made for another processor is refused when it is read."""
-    return "mips" if data.startswith((b"\x7fELF", b"!<arch>\n")) else None
+    """An ELF file. One made for another processor is refused when it is read."""
+    return "mips" if data.startswith(b"\x7fELF") else None
 
 
 def source_evidence(name: str, text: str) -> dict[str, int]:

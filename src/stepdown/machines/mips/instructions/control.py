@@ -168,7 +168,8 @@ _add_branches()
 _add_traps()
 
 
-@trap("sdbbp", "011100 -------------------- 111111")
+@trap("sdbbp {code}", "011100 code:20 111111")
+@trap("sdbbp", "011100 00000000000000000000 111111")
 @trap("break {code}, {subcode}", "000000 code:10 subcode:10 001101")
 @trap("break {code}", "000000 code:10 0000000000 001101")
 @trap("break", "000000 0000000000 0000000000 001101")
@@ -181,8 +182,9 @@ def call_system(process: MipsProcess) -> None:
     process.system.call(process)
 
 
-@trap("syscall", "000000 -------------------- 001100")
-def syscall(cpu: Cpu) -> None:
+@trap("syscall {code}", "000000 code:20 001100")
+@trap("syscall", "000000 00000000000000000000 001100")
+def syscall(cpu: Cpu, code: int = 0) -> None:
     """Ask the system for the service whose number is in `$v0`, such as 1 to print `$a0` or 10 to exit."""
     service, argument = cpu[V0], cpu[A0]
     number, string, character = (service.eq(each) for each in (PRINT_INT, PRINT_STRING, PRINT_CHAR))

@@ -88,7 +88,7 @@ _EXAMPLES = {
     "real": "1.5",
     "address": "4($sp)",
     "any": "$t1",
-    **dict.fromkeys(("label", "target", "place", "name"), "label"),
+    **dict.fromkeys(("label", "target", "place", "name", "symbol"), "label"),
 }
 
 
@@ -294,8 +294,10 @@ def bad_operands(
     is_short = len(given) > len(operands) and given[-1].register is None and given[-1].number is None
     shapes = [shape for shape in _shapes(unfit) if len(shape) == len(given)]
     main = _shapes(written)[0]
+    if not main and _is_unmarked_comment(operands):
+        return _wrong_count(mnemonic, tokens, [main], operands)
     if not shapes or (is_short and len(main) > len(operands)):
-        return _wrong_count(mnemonic, tokens, written, operands)
+        return _wrong_count(mnemonic, tokens, _shapes(written), operands)
     misses = [[i for i, want in enumerate(shape) if not want.fits(given[i])] for shape in shapes]
     nearest = min((each for each in misses if each), key=len, default=[0])
     position = nearest[0]
@@ -318,19 +320,26 @@ def bad_operands(
     return error("bad-operand", message, operand.span, help=help)
 
 
-def _wrong_count(mnemonic: str, tokens: Statement, forms: Forms, operands: list[Operand]) -> Diagnostic:
-    shapes = _shapes(forms)
-    main = shapes[0]
+def _is_unmarked_comment(operands: list[Operand]) -> bool:
+    return all(plain_name(each) and each.is_address for each in operands)
+
+
+def _wrong_count(
+    mnemonic: str, tokens: Statement, shapes: list[list[Want]], operands: list[Operand]
+) -> Diagnostic:
+    main, most = shapes[0], max(map(len, shapes))
     wants = ["an address" if want.has_base else want.wants.partition(" from")[0] for want in main]
     listed = f"{', '.join(wants[:-1])} and {wants[-1]}" if len(wants) > 1 else "".join(wants) or "no operands"
-    count = f"{len(operands)} operand{'s' * (len(operands) != 1)}"
-    help = f"for example: `{_example(mnemonic, main)}`"
-    span = span_of(tokens)
-    if len(operands) > max(map(len, shapes)):
-        span = operands[max(map(len, shapes))].span
-        help = "a comment begins with `#`" if plain_name(operands[-1]) else help
-    elif re.match(r"[ \t,]*#-?\d", span.source.text[span.end : span.end + 20]):
+    span = operands[most].span if len(operands) > most else span_of(tokens)
+    if mnemonic.endswith("z") and is_mnemonic(mnemonic[:-1]) and len(operands) == 3:
+        help = f"`{mnemonic}` compares with zero; to compare two values, use `{mnemonic[:-1]}`"
+    elif len(operands) > most and _is_unmarked_comment(operands[most:]):
+        help = "a comment begins with `#`"
+    elif len(operands) <= most and re.match(r"[ \t,]*#-?\d", span.source.text[span.end : span.end + 20]):
         help = "`#` begins a comment; a number needs nothing before it"
+    else:
+        help = f"for example: `{_example(mnemonic, main)}`"
+    count = f"{len(operands)} operand{'s' * (len(operands) != 1)}"
     return error("operand-count", f"`{mnemonic}` takes {listed}, but has {count}", span, help=help)
 
 

@@ -65,6 +65,7 @@ HOLES = {
     "label": Hole(_is_whole, "a label"),
     "place": Hole(lambda it: it.is_address and not it.part, "a label"),
     "name": Hole(lambda it: it.is_address and plain_name(it) is not None and not it.is_far, "a label"),
+    "symbol": Hole(lambda it: it.is_address and _is_immediate(it), "a number"),
     "address": Hole(lambda it: it.is_value, "an address"),
     "any": Hole(lambda it: True, "a register or a number"),
     "": Hole(lambda it: it.is_bare, "an address"),

@@ -10,7 +10,14 @@ from stepdown.machines.mips.registers import AT
 from stepdown.machines.mips.syntax.encoding import RealForm, emit, real_form
 from stepdown.machines.mips.syntax.expansion import Bindings, PseudoForm, pseudo_form, steps
 from stepdown.machines.mips.syntax.operands import Operand, read_operands
-from stepdown.machines.mips.syntax.pseudo import ADDRESSING, INTEGER_ADDRESSING, PSEUDOS, Pseudo, parse
+from stepdown.machines.mips.syntax.pseudo import (
+    ADDRESSING,
+    INTEGER_ADDRESSING,
+    NEVER_LONGER,
+    PSEUDOS,
+    Pseudo,
+    parse,
+)
 from stepdown.machines.mips.syntax.scanner import Statement, span_of
 from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.objects.model import Choice
@@ -109,6 +116,10 @@ class Instructions:
             raise Mistake(unfit) from None
         if unit.strict:
             unit.strict.instruction(form.row, operands, span)
+        if mnemonic == "syscall" and operands and unit.dialect.name != "gnu":
+            message = "this number does not choose the service; only a handler could read it"
+            help = f"write `li $v0, {operands[0].span.text}` before a plain `syscall`"
+            unit.report.add(warning("syscall-code", message, operands[0].span, help=help))
         if isinstance(form, PseudoForm):
             for offset in range(start, unit.offset, 4):
                 unit.section.choices.setdefault(offset, form.row)
@@ -162,13 +173,8 @@ class Instructions:
             unit.literals.remark(
                 "div-macro", message, span, "write `$0` as a first operand for the bare instruction"
             )
-        if (
-            operands
-            and operands[-1].is_address
-            and not operands[-1].part
-            and row.syntax.endswith(("imm", "any"))
-        ):
-            self._review_label_as_number(operands[-1])
+        if operands and operands[-1].is_address and not operands[-1].part:
+            self._review_label_as_number(row, operands[-1])
         if self._uses_at:
             is_load = mnemonic[0] == "l"
             for position, operand in enumerate(operands):
@@ -180,14 +186,20 @@ class Instructions:
                     warning("at-in-use", "this changes $at, although `.set noat` is in force", span)
                 )
 
-    def _review_label_as_number(self, label: Operand) -> None:
+    def _review_label_as_number(self, row: Pseudo, label: Operand) -> None:
         """mipsy's users mean the address. To MARS it is an error, and they mostly meant what is there."""
-        if self.unit.strict:
-            self.unit.strict.require("", "a label in place of a number", label.span)
-        elif self.unit.dialect.name in (None, "mars"):
+        unit, help = self.unit, "load the value with `lw`, or the address with `la`"
+        mnemonic = row.syntax.partition(" ")[0]
+        if not row.syntax.endswith(("imm", "any", "symbol")):
+            return
+        if unit.dialect.name == "gnu" and mnemonic in NEVER_LONGER:
+            message = "as in GNU as, this is only the low 16 bits of the label's address"
+            unit.report.add(warning("label-as-number", message, label.span, help=help))
+        elif unit.strict:
+            unit.strict.require("", "a label in place of a number", label.span)
+        elif unit.dialect.name in (None, "mars"):
             message = "this is the label's address, not the value stored there"
-            help = "load the value with `lw`, or the address with `la`"
-            self.unit.report.add(warning("label-as-number", message, label.span, help=help))
+            unit.report.add(warning("label-as-number", message, label.span, help=help))
 
 
 def _is_respelling(row: Pseudo) -> bool:

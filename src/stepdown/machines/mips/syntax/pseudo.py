@@ -47,6 +47,7 @@ _SHOWN = {
     **dict.fromkeys(("0", "u5", "s16", "u16", "short", "negatable", "round", "number", "any"), "imm"),
     "place": "label",
     "name": "label",
+    "symbol": "label",
     "own": "rt",
     "numbered": "$N",
 }
@@ -67,6 +68,21 @@ def pseudo(summary: str, *forms: str, tools: str = ALL) -> None:
 
 
 # Numbers and addresses
+
+# GNU as gives these one word even for an address, of which it keeps the low half. Any 16 bits will do.
+_WITH_IMMEDIATE = ("addi", "addiu", "slti", "sltiu", "andi", "ori", "xori")
+NEVER_LONGER = (*_WITH_IMMEDIATE, "li", "lui")
+for op in _WITH_IMMEDIATE:
+    forms = [f"[gnu] {op} rd, rs, symbol => {op} rd, rs, %lo(symbol)"]
+    if op.startswith(("add", "slt")):
+        forms.append(f"[gnu] {op} rd, rs, u16 => {op} rd, rs, %lo(u16)")
+    pseudo("Use the low 16 bits of the last operand.", *forms, tools="gnu")
+pseudo(
+    "Use the low 16 bits of an address.",
+    "[gnu] li rd, symbol => addiu rd, $zero, %lo(symbol)",
+    "[gnu] lui rd, symbol => lui rd, %lo(symbol)",
+    tools="gnu",
+)
 
 pseudo(
     "Put a number in $at.",
@@ -110,14 +126,12 @@ pseudo(
     "Add a number; trap on overflow.",
     "add rd, rs, s16 => addi rd, rs, s16",
     "add rd, rs, imm => at= imm; add rd, rs, $at",
-    "[gnu] addi rd, rs, u16 => addi rd, rs, %lo(u16)",
     "addi rd, rs, imm => at= imm; add rd, rs, $at",
 )
 pseudo(
     "Add a number.",
     f"{SHORT} addu rd, rs, short => addiu rd, rs, short",
     "addu rd, rs, imm => at= %far(imm); addu rd, rs, $at",
-    "[gnu] addiu rd, rs, u16 => addiu rd, rs, %lo(u16)",
     "addiu rd, rs, imm => at= imm; addu rd, rs, $at",
 )
 pseudo(
@@ -147,7 +161,12 @@ for op in ("and", "or", "xor"):
         f"{op} rd, u16 => {op}i rd, rd, u16",
         f"{op}i rd, imm => {op}i rd, rd, imm",
     )
-    pseudo(summary, f"{op} rd, rs, imm => {op}i rd, rs, imm", tools="spim gnu")
+    pseudo(
+        summary,
+        f"[gnu] {op} rd, rs, symbol => at= symbol; {op} rd, rs, $at",
+        f"{op} rd, rs, imm => {op}i rd, rs, imm",
+        tools="spim gnu",
+    )
 pseudo(
     "Bitwise NOR with a number.",
     "nor rd, rs, imm => or rd, rs, imm; nor rd, rd, $zero",
@@ -226,7 +245,12 @@ for op, relation, expansion in (
     )
 for op, immediate in (("slt", "slti"), ("sltu", "sltiu")):
     summary = "Set `rd` to 1 if `rs` is less than a number, and to 0 if not."
-    pseudo(summary, f"{op} rd, rs, imm => {immediate} rd, rs, imm", tools="spim gnu")
+    pseudo(
+        summary,
+        f"{op} rd, rs, short => {immediate} rd, rs, short",
+        f"{op} rd, rs, imm => at= imm; {op} rd, rs, $at",
+        tools="spim gnu",
+    )
     pseudo(summary, f"{immediate} rd, rs, imm => at= imm; {op} rd, rs, $at", tools="")
 
 # Branches and jumps
@@ -424,7 +448,8 @@ for size in "sd":
     pseudo("Truncate; MIPS I needed `rt` as scratch.", f"{truncate}, rt => {truncate}", tools="gnu")
 
 for op in ("mfc1", "mtc1", "mfc1.d", "mtc1.d"):
-    pseudo("The same, with `$N` for `$fN`.", f"{op} rt, numbered => {op} rt, %float(numbered)", tools="spim")
+    form = f"{op} rt, numbered => {op} rt, %float(numbered)"
+    pseudo("The same, with `$N` for `$fN`.", form, tools="spim" if op.endswith(".d") else "spim gnu")
 for op in ("lwc1", "swc1", "ldc1", "sdc1"):
     form = f"{op} numbered, address => {op} %float(numbered), address"
     pseudo("The same, with `$N` for `$fN`.", form, tools="spim gnu")

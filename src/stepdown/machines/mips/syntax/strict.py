@@ -15,7 +15,7 @@ from stepdown.machines.mips.registers import AT
 from stepdown.machines.mips.syntax.directives import DIRECTIVES
 from stepdown.machines.mips.syntax.instructions import is_mnemonic
 from stepdown.machines.mips.syntax.operands import WRITTEN_PARTS, Operand
-from stepdown.machines.mips.syntax.pseudo import Pseudo
+from stepdown.machines.mips.syntax.pseudo import ALL, Pseudo
 from stepdown.machines.mips.syntax.scanner import Statement, skip_labels
 from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.source.diagnostics import error
@@ -35,10 +35,7 @@ _TOOLS_OF_DIRECTIVE = {name: tools for tools, names in _DIRECTIVES.items() for n
 # The first pattern that matches a real instruction's mnemonic says which tools have it.
 _INSTRUCTIONS = (
     (r"se[bh]|ext|ins|wsbh|rotrv?|.*\.hb|m[ft]hc1", "gnu"),
-    (
-        r"[de]i|rdhwr|(rd|wr)pgpr|synci|ehb|pause|deret|wait|sdbbp",
-        "gnu",
-    ),
+    (r"[de]i|rdhwr|(rd|wr)pgpr|synci|ehb|pause|deret|wait|sdbbp", "gnu"),
     (r"n?m(add|sub)\.[sd]|(recip|rsqrt)\.[sd]|[ls][wd]xc1|prefx", "gnu"),
     (r"rfe", "spim"),
     (r"c\.(eq|le|lt)\.[sd]|b..zal", "mars spim gnu"),
@@ -89,11 +86,11 @@ class Strictness:
     def instruction(self, row: Instruction | Pseudo, operands: list[Operand], span: Span) -> None:
         if isinstance(row, Pseudo):
             self.require(row.tools, f"this form of `{row.syntax.partition(' ')[0]}`", span)
+        elif row.mnemonic == "syscall" and operands:
+            self.require("gnu", "a code after `syscall`", span)
         else:
-            tools = next(
-                (tools for pattern, tools in _INSTRUCTIONS if re.fullmatch(pattern, row.mnemonic)), None
-            )
-            self.require(tools or "mars spim gnu", f"`{row.mnemonic}`", span)
+            matching = (tools for pattern, tools in _INSTRUCTIONS if re.fullmatch(pattern, row.mnemonic))
+            self.require(next(matching, ALL), f"`{row.mnemonic}`", span)
         for before, operand in zip([None, *operands], operands, strict=False):
             if AT in (operand.register, operand.base) and self.unit.switches["at"]:
                 self.require("mars gnu", "$at without `.set noat`", operand.span)
