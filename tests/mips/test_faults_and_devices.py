@@ -189,3 +189,17 @@ def test_the_keypad_answers_only_in_its_keys_row():
     scan = "li $t0, {}\nsb $t0, 18($s7)\nlbu $a0, 20($s7)\nli $v0, 34\nsyscall\n"
     printed = output(f"main: {CONSOLE}{scan.format(1)}{scan.format(2)}", "mips", stdin="6")
     assert printed == "0x000000000x00000042"
+
+
+@pytest.mark.parametrize(
+    ("procedure", "codes"),
+    [
+        ("f: li $v0, 1", ["missing-return"]),
+        ("f: jr $ra\ndone: nop", []),  # it came back, and the program ends as MARS's do
+        ("f: j done\ndone: nop", []),
+    ],
+)
+def test_a_procedure_that_runs_off_the_end_is_pointed_out(procedure, codes):
+    last = "done" if "done" in procedure else "main"
+    result = run(f"main: jal f\nj {last}\n{procedure}\n")
+    assert (result.status, [each.code for each in result.diagnostics]) == (0, codes)

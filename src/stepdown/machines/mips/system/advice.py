@@ -13,6 +13,8 @@ from stepdown.machines.mips.layout import SELF_MODIFYING, STACK_SIZE
 from stepdown.machines.mips.loading import STACK_GUARD
 from stepdown.machines.mips.registers import A0, A1, AT, GENERAL, RA, SP, V0
 from stepdown.machines.mips.system import services
+from stepdown.objects.image import Located
+from stepdown.source.diagnostics import Diagnostic, warning
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
@@ -52,14 +54,32 @@ def _failed_check(process: MipsProcess) -> Fault | None:
     return check_failure("break", BREAK_OVERFLOW) if written.startswith("mulo") else None
 
 
+def missing_return(process: MipsProcess) -> Diagnostic | None:
+    """The program has run past its end. Did the procedure that was called last have no way back?"""
+    call, callee = _last_call(process)
+    if call is None or callee is None or not call.address < callee.address < process.pc:
+        return None
+    body = [process.instruction_at(address) for address in range(callee.address, process.pc, 4)]
+    if any(each is None or each.instruction.mnemonic in ("jr", "j") for each in body):
+        return None
+    message = f"`{callee.symbol.name}` never returned: the program ran past its last instruction and ended"
+    remark = warning("missing-return", message, place_of(process, process.pc - 4), help="add `jr $ra`")
+    return remark.also(place_of(process, call.address), "called here")
+
+
+def _last_call(process: MipsProcess) -> tuple[Decoded | None, Located | None]:
+    """The `jal` that $ra leads back to, and its target. With delay slots, the call is one further back."""
+    for distance in (4, 8):
+        call = process.instruction_at((process[RA] - distance) & process.address_mask)
+        if call and call.instruction.mnemonic == "jal":
+            target = call.address & 0xF000_0000 | call.numbers["target"] << 2
+            return call, process.system.image.label_before(target)
+    return None, None
+
+
 def _stack_overflow(process: MipsProcess, fault: Fault) -> Fault:
     size = STACK_SIZE.number(process.system.settings)
-    call = process.instruction_at((process[RA] - 4) & process.address_mask)
-    if call and call.instruction.mnemonic != "jal":  # with delay slots, the call is one further back
-        call = process.instruction_at((process[RA] - 8) & process.address_mask)
-    callee = None
-    if call and call.instruction.mnemonic == "jal":
-        callee = process.system.image.label_before(call.address & 0xF000_0000 | call.numbers["target"] << 2)
+    call, callee = _last_call(process)
     if callee and call and callee.address <= min(call.address, process.pc):
         help = f"`{callee.symbol.name}` keeps being called again: does its recursion ever reach a base case?"
     else:

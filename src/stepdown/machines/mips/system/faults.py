@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stepdown.engine.stops import Exit, Fault
-from stepdown.machines.mips.registers import BAD_ADDRESS
+from stepdown.machines.mips.layout import EXIT_STUB
+from stepdown.machines.mips.registers import BAD_ADDRESS, RA
 from stepdown.machines.mips.system.exceptions import enter_handler
 from stepdown.machines.mips.system.options import EXCEPTIONS
 
@@ -42,6 +43,7 @@ def handle(process: MipsProcess, fault: Fault) -> int:
         if process.pending is not None:  # the last instruction was a jump, and its slot is empty
             return process.pending
         if system.image.dialect != "gnu":
+            _warn_if_return_is_missing(process)
             raise Exit
     is_in_kernel = system.memory_map.ktext <= process.pc < system.memory_map.kdata
     if code is not None and system.handler is not None and not is_in_kernel:
@@ -58,6 +60,15 @@ def handle(process: MipsProcess, fault: Fault) -> int:
         process.host.write(f"  Exception {code}  {_IGNORABLE[code]}  occurred and ignored\n".encode())
         return (process.pc & ~3) + 4 if process.pending is None else process.pending
     raise fault
+
+
+def _warn_if_return_is_missing(process: MipsProcess) -> None:
+    """Running past the end is how MARS programs finish, but hardly from inside a procedure."""
+    if process[RA] not in (0, EXIT_STUB):
+        from stepdown.machines.mips.system.advice import missing_return
+
+        if remark := missing_return(process):
+            process.host.warn(remark)
 
 
 def _is_ignored(process: MipsProcess, fault: Fault) -> bool:
