@@ -187,3 +187,9 @@ def test_a_member_cannot_be_extracted_to_another_folder(shop):
 def test_dump_shows_symbols_relocations_code_and_lines(shop, source, facts):
     shown = shop.do(f"as {source} -o a.obj", "dump a.obj")
     assert [fact for fact in facts if fact not in shown] == []
+
+
+@pytest.mark.parametrize("value", ["-4", "0x100000000", "end + 0xffff0000"])
+def test_a_start_outside_memory_is_refused(value):
+    with pytest.raises(stepdown.BuildError, match="not an address"):
+        build(f".globl __start\nnop\nend:\n__start = {value}\n", "mips", dialect="gnu")

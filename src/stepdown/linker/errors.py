@@ -60,9 +60,8 @@ def duplicate_symbol(resolution: Resolution, key: str, show_uses: bool) -> Diagn
 
 def overlap(lower: Placed, upper: Placed, architecture: Architecture) -> Diagnostic:
     def place(placed: Placed) -> Place:
-        placements, last = placed.section.placements, architecture.hex(placed.end - 1)
-        text = f"this one runs from {architecture.hex(placed.address)} to {last}"
-        return placements[0].span if placements else None, text, place_name(placed.module, placed.section, 0)
+        text = f"this one runs from {architecture.hex(placed.address)} to {architecture.hex(placed.end - 1)}"
+        return placed.section.first_span, text, place_name(placed.module, placed.section, 0)
 
     message = f"two sections overlap at {architecture.hex(upper.address)}"
     return _at(error("overlap", message), [place(upper), place(lower)])

@@ -103,9 +103,18 @@ def link(
     image.diagnostics += report.diagnostics
     _record(image, resolution, layout, shared)
     if not shared:
-        start = modules[0].entry if modules[0].kind == "executable" else None
-        image.entry = image.address_of(start) if start else layout.entry(image)
+        image.entry = _entry(image, layout, architecture)
     return image
+
+
+def _entry(image: Image, layout: Layout, architecture: Architecture) -> int:
+    first = image.modules[0]
+    entry = (
+        image.address_of(first.entry) if first.entry and first.kind == "executable" else layout.entry(image)
+    )
+    if not 0 <= entry < 1 << architecture.address_bits:
+        raise BuildError(error("no-entry", f"the program would start at {entry:#x}, which is not an address"))
+    return entry
 
 
 def _complete(
@@ -156,10 +165,8 @@ def _place(modules: list[ObjectFile], layout: Layout, is_shared: bool) -> Addres
     if not is_shared:
         return layout.place(modules) | fixed
     if fixed:
-        section = next(iter(fixed))
         message = "a shared library must be able to go anywhere, but this code has a fixed address"
-        span = section.placements[0].span if section.placements else None
-        raise BuildError(error("not-relocatable", message, span))
+        raise BuildError(error("not-relocatable", message, next(iter(fixed)).first_span))
     return layout.place_shared(modules) if layout.place_shared else stack_up(sections, 0)
 
 

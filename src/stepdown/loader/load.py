@@ -24,17 +24,13 @@ def load_flat(image: Image, architecture: Architecture, memory: Iterable[Region]
         section = placed.section
         if placed.end > top:
             message = f"`{section.name}` ends at {architecture.hex(placed.end)}, past the end of memory"
-            raise BuildError(
-                error("too-large", message, section.placements[-1].span if section.placements else None)
-            )
+            raise BuildError(error("too-large", message, section.last_span))
         if section.traits:
             space.regions.append(
                 Region(section.name, placed.address, placed.end, "rwx", traits=section.traits)
             )
         space.contents.append((placed.address, placed.data))
-        space.steps.append(
-            LoadStep("copy", f"{section.name} of {placed.module.name}", placed.address, placed.end)
-        )
+        space.steps.append(LoadStep("copy", placed.name, placed.address, placed.end))
     end = max((placed.end for placed in image.sections), default=0)
     space.library_area = next(
         ((end, each.end) for each in space.regions if each.start <= end < each.end and not each.is_device),
@@ -49,8 +45,7 @@ def copy_sections(space: AddressSpace, title: str = "copy") -> None:
     for placed in space.image.sections:
         if placed.section.size:
             verb = "zero" if placed.section.kind == "zeros" else title
-            detail = f"{placed.section.name} of {placed.module.name}"
-            space.steps.append(LoadStep(verb, detail, placed.address, placed.end))
+            space.steps.append(LoadStep(verb, placed.name, placed.address, placed.end))
 
 
 def contents_of(image: Image, unit: int = 1) -> list[tuple[int, bytes]]:

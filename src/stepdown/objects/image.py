@@ -29,6 +29,12 @@ class Placed(NamedTuple):
     def end(self) -> int:
         return self.address + self.section.size
 
+    @property
+    def name(self) -> str:
+        """Such as `.text of main.s`. A control section is named after its module, so it says that once."""
+        section, module = self.section.name, self.module.name
+        return section if section == module else f"{section} of {module}"
+
 
 class Patch(NamedTuple):
     """One relocation as it was applied. `place` and `target` are its formula's P and S."""

@@ -69,6 +69,14 @@ class Section:
     def __repr__(self) -> str:
         return f"Section({self.name!r})"
 
+    @property
+    def first_span(self) -> Span | None:
+        return self.placements[0].span if self.placements else None
+
+    @property
+    def last_span(self) -> Span | None:
+        return self.placements[-1].span if self.placements else None
+
 
 class Symbol:
     """`value` is an offset in `section`, or a plain number if there is none.

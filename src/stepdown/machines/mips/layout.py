@@ -134,8 +134,7 @@ class _Placer:
             start = self.addresses[section] + section.size
             if start > limit:
                 message = f"{section.name} does not fit: it would end at {start:#010x}, past {limit:#010x}"
-                span = section.placements[-1].span if section.placements else None
-                raise BuildError(error("too-large", message, span))
+                raise BuildError(error("too-large", message, section.last_span))
         return start
 
 

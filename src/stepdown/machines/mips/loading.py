@@ -9,6 +9,7 @@ null pointer faults too.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from stepdown.isa.architecture import Architecture
 from stepdown.loader.load import copy_sections, section_regions
@@ -38,7 +39,7 @@ DEVICE_BYTES = 0x20
 _EXIT_CODE = (0x2402000A, 0x0000000C)  # li $v0, 10; syscall
 
 # Linux's auxiliary vector. The "random" bytes are fixed, so that runs repeat.
-_AT_PHDR, _AT_PHENT, _AT_PHNUM, _AT_PAGESZ, _AT_ENTRY, _AT_RANDOM = 3, 4, 5, 6, 9, 25
+_AT_NULL, _AT_PHDR, _AT_PHENT, _AT_PHNUM, _AT_PAGESZ, _AT_ENTRY, _AT_RANDOM = 0, 3, 4, 5, 6, 9, 25
 _RANDOM_BYTES = bytes(range(0xA0, 0xB0))
 
 
@@ -72,8 +73,7 @@ def _create_address_space(space: AddressSpace, memory: MemoryMap, settings: Sett
     for placed in image.sections:
         if placed.end > memory.end:
             message = f"{placed.section.name} ends at {placed.end:#010x}, past the end of memory"
-            placements = placed.section.placements
-            raise BuildError(error("too-large", message, placements[-1].span if placements else None))
+            raise BuildError(error("too-large", message, placed.section.last_span))
     ends = [each.end for each in image.sections if each.section.size and each.end <= memory.heap_end]
     static_end = max((end for end in ends if not memory.text <= end <= memory.text_end), default=0)
     space.heap = max(memory.heap, align_up(static_end, 4 if memory.is_compact else PAGE)), memory.heap_end
@@ -143,17 +143,8 @@ def _build_stack(space: AddressSpace, memory: MemoryMap, settings: Settings) -> 
     count = len(arguments)
     words = [count, *pointers[:count], 0, *pointers[count:], 0]
     if is_linux:
-        words += [
-            *_program_headers(image),
-            _AT_PAGESZ,
-            PAGE,
-            _AT_ENTRY,
-            space.entry,
-            _AT_RANDOM,
-            address,
-            0,
-            0,
-        ]
+        auxiliary = {_AT_PAGESZ: PAGE, _AT_ENTRY: space.entry, _AT_RANDOM: address, _AT_NULL: 0}
+        words += chain.from_iterable((_program_headers(image) | auxiliary).items())
     start = min(memory.stack_pointer, bottom - 4 * len(words)) & (-16 if is_linux else -4)
     if top - start > (PAGE // 2 if memory.is_compact else STACK_SIZE.number(settings) + PAGE):
         raise BuildError(error("too-large", "the arguments and environment do not fit on the stack"))
@@ -169,14 +160,14 @@ def _build_stack(space: AddressSpace, memory: MemoryMap, settings: Settings) -> 
     return {"sp": start, "a0": count, **vectors, "ra": EXIT_STUB}
 
 
-def _program_headers(image: Image) -> list[int]:
+def _program_headers(image: Image) -> dict[int, int]:
     """The C library looks through these for its thread-local data, if the file's first page is loaded."""
     for placed in image.sections[:1]:
         header, order = placed.data, image.byte_order
         if header.startswith(b"\x7fELF"):
             offset, count = int.from_bytes(header[28:32], order), int.from_bytes(header[44:46], order)
-            return [_AT_PHDR, placed.address + offset, _AT_PHENT, 32, _AT_PHNUM, count]
-    return []
+            return {_AT_PHDR: (placed.address + offset) & 0xFFFF_FFFF, _AT_PHENT: 32, _AT_PHNUM: count}
+    return {}
 
 
 def _set_registers(

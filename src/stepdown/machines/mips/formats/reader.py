@@ -96,17 +96,20 @@ def _read_linked(file: ElfFile, module: ObjectFile) -> None:
     )
     if not loads:
         raise file.damaged("it has nothing to load")
+    is_pie = file.header.type == elf.ET_DYN and any(each.type == PT.INTERP for each in file.segments)
+    base = PIE_BASE if is_pie else 0
     for each in loads:
-        if each.filesz > each.memsz or each.vaddr + each.memsz > 1 << 32:
+        if each.filesz > each.memsz or base + each.vaddr + each.memsz > 1 << 32:
             raise file.damaged("a segment has an impossible size")
+    if base + file.header.entry >= 1 << 32:
+        raise file.damaged("its entry point is past the end of memory")
     if any(lower.vaddr + lower.memsz > upper.vaddr for lower, upper in pairwise(loads)):
         raise file.damaged("two segments overlap")
-    is_pie = file.header.type == elf.ET_DYN and any(each.type == PT.INTERP for each in file.segments)
     module.kind = "shared" if file.header.type == elf.ET_DYN and not is_pie else "executable"
     places = Places(file, [piece for segment in loads for piece in _pieces(file, segment)])
     module.sections = places.sections
     for start, section in zip(places.starts, places.sections, strict=True):
-        section.address = start + PIE_BASE * is_pie
+        section.address = base + start
     if module.kind == "executable":
         module.traits = frozenset([LINUX_START])
         module.entry = Symbol("the entry point", *places.near(file.header.entry))
@@ -123,11 +126,8 @@ def _read_linked(file: ElfFile, module: ObjectFile) -> None:
 
 def _pieces(file: ElfFile, segment: Segment) -> Iterator[tuple[int, Section]]:
     """The segment, cut where a section starts."""
-    data, start, end = (
-        file.read(segment.offset, segment.filesz, "a segment"),
-        segment.vaddr,
-        segment.vaddr + segment.memsz,
-    )
+    data = file.read(segment.offset, segment.filesz, "a segment")
+    start, end = segment.vaddr, segment.vaddr + segment.memsz
     flags = SHF.EXECINSTR * ("x" in segment.permissions) | SHF.WRITE * ("w" in segment.permissions)
     whole = SectionHeader(0, SHT.PROGBITS, flags, start, 0, 0, 0, 0, 1, 0)
     cuts = {start: ("segment", whole)}
