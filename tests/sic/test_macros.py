@@ -70,3 +70,9 @@ def test_expansion_has_a_limit(monkeypatch):
 def test_a_mistake_in_an_expansion_names_the_body_and_the_call():
     (only,) = running.errors(sic.text("M: MACRO &A / LDA &A / MEND / M 1 / M NONE"), "sicxe")
     assert (only.span.line, only.span.call.line) == (2, 5)
+
+
+def test_an_endless_loop_is_found_before_its_calls_are_expanded():
+    program = "I: MACRO / " + "FIX / " * 50 + "MEND / M: MACRO / WHILE (1 EQ 1) / I / ENDW / MEND / M"
+    (only,) = running.errors(sic.text(program), "sicxe")
+    assert "gone round" in only.message

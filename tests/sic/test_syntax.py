@@ -216,3 +216,11 @@ def test_strict_holds_a_file_to_its_dialect(dialect, program):
     sic.modules(program, dialect=dialect)
     with pytest.raises(stepdown.BuildError):
         sic.modules(program, dialect=dialect, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("first", "codes"),
+    [("FIX", ["base-not-loaded"]), ("+LDB #FAR", []), ("RMO A,B", []), ("EXTDEF FAR", [])],
+)
+def test_base_needs_something_to_load_b(first, codes):
+    assert sic.warnings(f"{first} / BASE FAR / LDA FAR / RESB 5000 / FAR: WORD 1", dialect="book") == codes

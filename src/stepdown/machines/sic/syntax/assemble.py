@@ -10,6 +10,7 @@ from stepdown.isa.architecture import Architecture
 from stepdown.machines.settings import Settings
 from stepdown.machines.sic import options, traits
 from stepdown.machines.sic.syntax import dialects, operands
+from stepdown.machines.sic.syntax.addressing import Reach
 from stepdown.machines.sic.syntax.dialects import DIALECTS, SICTOOLS, XE_DIRECTIVES, Dialect, Parsed
 from stepdown.machines.sic.syntax.directives import Unit, Walk
 from stepdown.machines.sic.syntax.lines import Statement
@@ -68,6 +69,7 @@ def _assemble_file(source: Source, architecture: Architecture, settings: Setting
     if not parsed.statements and not report.errors:
         report.add(error("empty-program", "there is nothing to assemble", Span(source, 0, 0)))
     report.raise_if_failed()
+    _check_base_is_loaded(parsed, modules, report)
     if reason and context.differences:
         message = f"{source.name} is read with --dialect {dialect.name}, since {reason}"
         report.add(note("dialect", f"{message}: {', and '.join(context.differences)}"))
@@ -75,6 +77,27 @@ def _assemble_file(source: Source, architecture: Architecture, settings: Setting
     modules[0].traits |= {floats} if floats else set()
     modules[0].diagnostics = report.diagnostics
     return modules
+
+
+def _check_base_is_loaded(parsed: Parsed, modules: list[Module], report: Report) -> None:
+    """BASE is only a promise. In a program that stands alone, something here must keep it."""
+    promise = next((each for each in parsed.statements if each.mnemonic == "BASE"), None)
+    if promise is None or any(map(_may_load_b, parsed.statements)):
+        return
+    reaches = (each for module in modules for each in module.sections[0].choices.values())
+    if any(isinstance(each, Reach) and each.rule == "base" and each.base for each in reaches):
+        message = "instructions count from this BASE, but nothing ever loads B"
+        help = f"BASE only tells the assembler; put `+LDB #{promise.operand}` before them"
+        report.add(warning("base-not-loaded", message, promise.span, help=help))
+
+
+def _may_load_b(statement: Statement) -> bool:
+    """In format 2 the register that changes is the last. With EXTDEF or EXTREF, another file may load it."""
+    if statement.mnemonic.removeprefix("+") in ("LDB", "LPS", "EXTDEF", "EXTREF"):
+        return True
+    return statement.operand.rpartition(",")[2].strip().upper() == "B" and statement.mnemonic.endswith(
+        ("R", "RMO")
+    )
 
 
 def _refuse_other_dialect(parsed: Parsed, dialect: Dialect, report: Report) -> None:

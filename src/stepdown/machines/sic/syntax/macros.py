@@ -12,7 +12,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from stepdown.assembler.expressions import Name, Sum, evaluate
@@ -102,15 +102,18 @@ class MacroProcessor:
         if self._depth >= MAX_DEPTH:
             message = f"macro calls may be nested {MAX_DEPTH} deep"
             raise BuildError(error("too-deep", message, call.span, help="does a macro call itself for ever?"))
-        self._depth += 1
         self._calls += 1
+        lines: list[Line] = []
         try:
-            self._expand(macro, _Expansion(call, macro, _arguments(call, macro), _tag(self._calls - 1)))
+            lines.extend(self._expand(macro, _Expansion(call, macro, _tag(self._calls - 1))))
         except Mistake as mistake:
             self.report.add(mistake.diagnostic)
+        self._depth += 1
+        self.process(lines)
         self._depth -= 1
 
-    def _expand(self, macro: Macro, expansion: _Expansion) -> None:
+    def _expand(self, macro: Macro, expansion: _Expansion) -> Iterator[Line]:
+        """Inner calls cannot change this one's variables, so they wait, and an endless loop is soon found."""
         index = rounds = 0
         while index < len(macro.body):
             statement, last = macro.body[index], index
@@ -128,11 +131,10 @@ class MacroProcessor:
                 expansion.set(statement)
             elif statement.mnemonic == "MACRO":
                 last = macro.partner[index]
-                inner = macro.body[index : last + 1]
-                self._lines += len(inner)
-                self.process([expansion.line(each, is_final=False) for each in inner])
+                self._lines += last + 1 - index
+                yield from (expansion.line(each, is_final=False) for each in macro.body[index : last + 1])
             elif statement.mnemonic != "ENDIF" and (statement.word or statement.label):
-                self.process([expansion.line(statement, is_final=True)])
+                yield expansion.line(statement, is_final=True)
             index = last + 1
             self._lines += 1
             if self._lines > MAX_EXPANDED_LINES:
@@ -143,11 +145,11 @@ class MacroProcessor:
 class _Expansion:
     """One call's parameters and variables."""
 
-    def __init__(self, call: Statement, macro: Macro, arguments: dict[str, str], tag: str) -> None:
+    def __init__(self, call: Statement, macro: Macro, tag: str) -> None:
         self.call = call.span
         self.tag = tag
         variables = (each.label.name[1:] for each in macro.body if each.mnemonic == "SET" and each.label)
-        self.values = {**dict.fromkeys(variables, "0"), **arguments}
+        self.values = {**dict.fromkeys(variables, "0"), **_arguments(call, macro)}
 
     def line(self, statement: Statement, *, is_final: bool) -> Line:
         """In a definition within this macro, `$` and the variables are left to the inner macro."""
