@@ -52,3 +52,23 @@ def test_a_project_file_cannot_name_one(tmp_path):
     (tmp_path / "p.s").write_text(CALL_100)
     assert "unknown-key" in cli("run", "p.s", cwd=tmp_path).err
     assert not (tmp_path / "ran").exists()
+
+
+DOUBLER = """
+@machine.port(0x20)
+class Doubler(stepdown.System):
+    held = 0
+
+    def load(self, process, number, width):
+        return 2 * self.held
+
+    def store(self, process, number, width, value):
+        self.held = value
+"""
+
+
+def test_a_numbered_device_can_be_added_to_sic(tmp_path):
+    program = "P START 0\n LDA #33\nW TD #32\n JEQ W\n WD #32\n RD #32\n WD #1\n RSUB\n END P\n"
+    done = run(tmp_path, EXTEND.format("sicxe") + DOUBLER, program)
+    assert (done.stdout, done.returncode) == ("B", 0), done.stderr
+    assert "no numbered devices" in run(tmp_path, EXTEND.format("mips") + DOUBLER, CALL_100).stderr

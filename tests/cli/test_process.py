@@ -147,3 +147,61 @@ def test_lines_are_edited_by_the_terminal(start, terminal):
     child = start(DOUBLE, stdin=program)
     os.write(user, b"29\x7f1\n")
     assert child.communicate(timeout=PATIENCE)[0] == b"42"
+
+
+# Each looks for a key and prints `.` after its first empty look, and then the key when one comes.
+POLLERS = {
+    "sicxe": """
+P       START   0
+        TD      #0
+        JLT     DONE
+        LDA     #46
+        WD      #1
+WAIT    TD      #0
+        JEQ     WAIT
+        RD      #0
+        WD      #1
+DONE    RSUB
+        END     P
+""",
+    "lc3": """
+        .ORIG x3000
+        LDI R1, KBSR
+        BRn DONE
+        LD R0, DOT
+        OUT
+WAIT    LDI R1, KBSR
+        ADD R1, R1, #0
+        BRzp WAIT
+        LDI R0, KBDR
+        OUT
+DONE    HALT
+DOT     .FILL x2E
+KBSR    .FILL xFE00
+KBDR    .FILL xFE02
+        .END
+""",
+    "mips": """
+main:   lw      $t0, 0xffff0000
+        bnez    $t0, done
+        li      $a0, '.'
+        li      $v0, 11
+        syscall
+wait:   lw      $t0, 0xffff0000
+        beqz    $t0, wait
+        lw      $a0, 0xffff0004
+        syscall
+done:
+""",
+}
+
+
+@posix
+@pytest.mark.parametrize(("machine", "typed"), [("sicxe", b"k\n"), ("lc3", b"k"), ("mips", b"k")])
+def test_a_polled_keyboard_is_ready_only_once_something_is_typed(start, terminal, machine, typed):
+    user, program = terminal
+    child = start(POLLERS[machine], "-m", machine, stdin=program)
+    assert read_through(child.stdout.fileno(), b".") == b"."
+    os.write(user, typed)
+    assert read_through(child.stdout.fileno(), b"k") == b"k"
+    assert child.wait(PATIENCE) == 0

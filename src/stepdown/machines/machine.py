@@ -126,3 +126,8 @@ class Machine(ABC):
     def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
         """Let a plug-in answer the system call, trap or supervisor call with this number."""
         raise BuildError(error("no-services", f"{self.title} has no system calls to add to"))
+
+    def add_port(self, number: int, make: Callable[[], System]) -> None:
+        """Let a plug-in be the device that input and output instructions reach by this number."""
+        help = "its devices are memory-mapped: use `device(address, size)`"
+        raise BuildError(error("no-ports", f"{self.title} has no numbered devices", help=help))

@@ -74,6 +74,15 @@ class Extension:
 
         return add
 
+    def port(self, number: int) -> Callable[[Device], Device]:
+        """The same for a numbered device, such as SIC's. Its `load` and `store` get its number and a byte."""
+
+        def add(kind: Device) -> Device:
+            self.machine.add_port(number, kind)
+            return kind
+
+        return add
+
 
 def extend(machine: str) -> Extension:
     return Extension(choose_machine([], Settings(machine)))

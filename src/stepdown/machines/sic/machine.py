@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from stepdown.engine.system import System
 from stepdown.isa.architecture import Architecture, View
 from stepdown.isa.table import Decoded
 from stepdown.linker.link import Layout
@@ -57,6 +58,7 @@ class Sic(Machine):
 
     def __init__(self) -> None:
         self.services: dict[int, Service] = {}
+        self.ports: dict[int, Callable[[], System]] = {}
 
     def assemble(self, sources: Sequence[Source], settings: Settings, include: Includer) -> list[ObjectFile]:
         from stepdown.machines.sic.syntax.assemble import assemble
@@ -86,7 +88,13 @@ class Sic(Machine):
         from stepdown.machines.sic.system.computer import Computer
 
         keeps_files = not follows_the_book(space.image)
-        return Computer(settings, self.memory_size, self.services, keeps_files=keeps_files)
+        ports = {number: make() for number, make in self.ports.items()}
+        return Computer(settings, self.memory_size, self.services, ports, keeps_files=keeps_files)
+
+    def add_port(self, number: int, make: Callable[[], System]) -> None:
+        if not 0 <= number <= 0xFF:
+            raise BuildError(error("no-such-device", f"{self.title}'s devices are numbered 00 to FF"))
+        self.ports[number] = make
 
     def read_objects(self, name: str, data: bytes, settings: Settings) -> list[ObjectFile]:
         from stepdown.machines.sic.formats.reader import read

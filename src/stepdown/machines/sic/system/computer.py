@@ -22,12 +22,18 @@ class Computer(System):
     """With `keeps_files`, writing to `XX.dev` leaves the rest of the file, as in SicTools."""
 
     def __init__(
-        self, settings: Settings, memory_size: int, services: dict[int, Service], *, keeps_files: bool
+        self,
+        settings: Settings,
+        memory_size: int,
+        services: dict[int, Service],
+        ports: dict[int, System],
+        *,
+        keeps_files: bool,
     ) -> None:
         self.memory_size = memory_size
         self.is_xe = memory_size == XE_MEMORY
         self.services = services
-        self.devices = devices.Devices(dict(settings.devices), settings.device_delay, keeps_files)
+        self.devices = devices.Devices(dict(settings.devices), ports, settings.device_delay, keeps_files)
         self.supervisor = supervisor.Supervisor(options.TIMER_TICK.number(settings))
         self.channels: dict[int, channels.Channel] = {}
         self.display = screens.Display.of(settings)

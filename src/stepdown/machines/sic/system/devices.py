@@ -2,7 +2,7 @@
 
 00 is standard input, 01 standard output and 02 standard error. Any other is the file `XX.dev`,
 opened on first use, with one position for reads and writes. Any of them can be mapped to another
-file, or to the console with `-`.
+file, or to the console with `-`, or be a plug-in's own.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from stepdown.engine.files import Opening
 from stepdown.engine.stops import Fault
+from stepdown.engine.system import System
 from stepdown.machines.sic.registers import (
     CONSOLE_IN,
     CONSOLE_OUT,
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 
 STDIN, STDOUT, STDERR = range(3)
 BOOT = 0xF1
-CONSOLE = "-"
+CONSOLE, PLUG_IN = "-", "<plug-in>"
 READ_AHEAD = 4096
 
 
@@ -52,8 +53,12 @@ class DeviceFile:
 
 
 class Devices:
-    def __init__(self, mapped: dict[int, str], delay: int, keeps_files: bool) -> None:
+    def __init__(
+        self, mapped: dict[int, str], ports: dict[int, System], delay: int, keeps_files: bool
+    ) -> None:
         self.names = {STDIN: CONSOLE, STDOUT: CONSOLE, STDERR: CONSOLE, **mapped}
+        self.names |= dict.fromkeys(ports, PLUG_IN)
+        self.ports = ports
         self.delay = delay
         self.keeps_files = keeps_files
         self.files: dict[int, DeviceFile] = {}
@@ -139,6 +144,8 @@ def get(process: Run, device: int) -> int | None:
     state = process.system.devices
     if device == BOOT and (byte := state.boot_file.take()) is not None:
         return byte
+    if port := state.ports.get(device):
+        return port.load(process, device, 8) & 0xFF
     if state.name(device) == CONSOLE:
         return None if device in (STDOUT, STDERR) else process.host.read_byte()
     try:
@@ -151,7 +158,11 @@ def get(process: Run, device: int) -> int | None:
 
 
 def put(process: Run, device: int, data: bytes) -> None:
-    if process.system.devices.name(device) != CONSOLE:
+    state = process.system.devices
+    if port := state.ports.get(device):
+        for byte in data:
+            port.store(process, device, 8, byte)
+    elif state.name(device) != CONSOLE:
         try:
             process.host.write_file(_open(process, device, writing=True).handle, data)
         except OSError as failure:
