@@ -4,6 +4,7 @@
 
 ; The first block is in system space, so the machine starts here in supervisor mode.
         .ORIG x0800
+        AND R2, R2, #0          ; no keys taken yet
         LD R0, ENABLE
         STI R0, KBSR            ; let the keyboard interrupt
         ADD R6, R6, #-2         ; RTI pops a PC and a PSR: the way into user mode

@@ -23,7 +23,7 @@ from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.isa.effects import Effects, Jump, Load, register_value, registers_read, side_word
 from stepdown.isa.values import NEVER, Register, Value, select
 
-BASE, RETURN_TO, FIRST_FREE_WORD = range(3)  # in a frame
+BASE, ENTRY, RETURN_TO, FIRST_FREE_WORD = range(4)  # in a frame
 LAST_FRAME = FRAMES + FRAME_WORDS * MAX_FRAMES  # deeper calls share it, and are not judged
 MAX_SKIP = 16  # words after a call that a procedure may take as its arguments, and return past
 
@@ -62,11 +62,12 @@ class Activations(Check):
         self._process, side = process, process.memory.arena.side
         frame = process[self.frame] = _frame_of(calls.call_depth(process))
         process[self._owed] = process.pending is not None and calls.call_depth(process) != process[self.depth]
-        innermost, pointer = next(calls.frames(process), None), self.context.machine.convention.stack_pointer
+        innermost, pointer = next(calls.frames(process), None), self.context.standard.stack_pointer
         is_entering = process.pc == innermost.entry if innermost else process.steps == 0
         process[self.floor] = frame if is_entering else frame + FRAME_WORDS
         side[frame + BASE] = process[pointer] if pointer else 0
         side[frame + RETURN_TO] = innermost.return_address if innermost else process[self._link]
+        side[frame + ENTRY] = process.pc
         side[FIRST_RETURN] = process[self._link]
 
     def is_judged(self) -> Value:
@@ -113,8 +114,9 @@ class Activations(Check):
         draft.change(self.frame, frame, when)
         if is_call:
             draft.change(self.floor, frame, when & frame.ltu(draft[self.floor]))
-            pointer, new = self.context.machine.convention.stack_pointer, select(when, frame, LAST_FRAME)
+            pointer, new = self.context.standard.stack_pointer, select(when, frame, LAST_FRAME)
             draft.keep(new + BASE, draft[pointer] if pointer else 0)
+            draft.keep(new + ENTRY, jump.target.known or 0)
             draft.keep(new + RETURN_TO, draft.end)
         self.transfer = Transfer(is_call, when, address, jump.target.known, old, was_judged)
 

@@ -40,7 +40,7 @@ from stepdown.isa.values import Register, Value
 from stepdown.machines.settings import CHECKS
 from stepdown.source.diagnostics import Diagnostic
 from stepdown.toolchain.build import Build
-from stepdown.toolchain.project import calling_convention
+from stepdown.toolchain.project import program_convention
 
 OFF_BY_DEFAULT = ("fragile-register",)
 FIRST_LOOK = 2_000  # steps before the first look for an endless loop; the gaps then double
@@ -50,7 +50,7 @@ LONGEST_TURN = 5_000
 
 def binding_convention(built: Build) -> Convention:
     """What hand-written code is held to. Where courses differ, that is only what this one declares."""
-    whole, declared = calling_convention(built.machine, built.settings), built.settings.convention
+    whole, declared = program_convention(built), built.settings.convention
     if built.machine.convention_is_universal:
         return whole
     kept = {name: getattr(whole, name) for name in (*declared, "return_address", "result_on_stack")}
@@ -85,7 +85,7 @@ class Checker:
     def instrument(self, program: Program) -> Program:
         """The program with the checks added, after any instrumentation that it has."""
         machine, convention = self._built.machine, binding_convention(self._built)
-        pointer = convention.stack_pointer or machine.convention.stack_pointer
+        pointer = program_convention(self._built).stack_pointer
         program = calls.track_calls(program, pointer)
         depth = calls.depth_register(program)
         assert depth is not None

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import islice
 
 from stepdown.checker.atlas import plain_effects
 from stepdown.checker.draft import Check, Draft
 from stepdown.checker.reports import DERAILING, Finding, Mark
 from stepdown.checker.shadow import Run
+from stepdown.engine.calls import frames
 from stepdown.isa.values import ALWAYS
 
 
@@ -31,11 +33,12 @@ class RunsIntoData(Check):
         found = plain_effects(process, before.offset) if before and before.content == "instruction" else None
         if found and not ((jump := found[1].jump) and jump.when.known and jump.kind != "call"):
             guilty = Mark(found[0].address, "the program goes straight on after this")
+        source = atlas.placement(guilty.address)
         return Finding(
             "runs-into-data",
             "the program runs into its data",
             Mark(address, "this is data, but it is run as an instruction"),
-            guilty if guilty.address != address else None,
+            guilty if source and source.content == "instruction" else None,
             "put a halt, return or jump before it, or move the data out of the way",
         )
 
@@ -52,6 +55,17 @@ class RunsIntoData(Check):
         offset, now = (address - placed.address) * unit, process.memory.peek(address, decoded.size)
         if placed.data[offset : offset + len(now)].ljust(len(now), b"\0") != now:
             return True
-        is_one_instruction = placement.content == "data" and placement.size == decoded.size
-        has_code = any(each.content == "instruction" for each in placed.section.placements)
-        return not has_code or (is_one_instruction and not (label and label.address == address))
+        code = [
+            placed.address + each.offset
+            for each in placed.section.placements
+            if each.content == "instruction"
+        ]
+        if not code or placement.content != "data" or placement.size != decoded.size:
+            return not code
+        return not (label and label.address == address) or _is_jumped_to(process, address, code)
+
+
+def _is_jumped_to(process: Run, address: int, code: list[int]) -> bool:
+    jumps = (found[1].jump for each in code if (found := plain_effects(process, each)))
+    is_called = any(frame.entry == address for frame in islice(frames(process), 1))
+    return is_called or any(jump and jump.target.known == address for jump in jumps)

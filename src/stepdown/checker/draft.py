@@ -23,7 +23,7 @@ ONCE = constant(1, 64)
 
 
 class Context:
-    """`convention` is what hand-written code is held to; compiled code keeps the machine's."""
+    """`convention` is what hand-written code is held to, and `standard` what compiled code keeps."""
 
     def __init__(
         self,
@@ -37,6 +37,8 @@ class Context:
         self.machine = machine
         self.architecture: Architecture = machine.architecture
         self.convention = convention
+        is_compiled = reporter.atlas.has_code("compiled", "library")
+        self.standard = (machine.compiled_convention if is_compiled else None) or machine.convention
         self.checks = checks
         self.cells = cells
         self.reporter = reporter
@@ -79,7 +81,7 @@ class Draft:
         self.end = decoded.address + decoded.size
         self.effects = effects
         self.origin = context.atlas.origin(decoded.address)
-        self.convention = context.convention if self.origin == "written" else context.machine.convention
+        self.convention = context.convention if self.origin == "written" else context.standard
         known = len(context.architecture.registers)
         self.guest_writes = [(each, value) for each, value in effects.writes if each.slot < known]
         self.accesses = [

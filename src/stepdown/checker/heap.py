@@ -125,7 +125,7 @@ class Heap(Check):
         return self._is_users[address]
 
     def _argument(self, process: Run, index: int) -> int:
-        convention, architecture = self.context.machine.convention, process.architecture
+        convention, architecture = self.context.standard, process.architecture
         if index < len(convention.arguments) or convention.stack_pointer is None:
             return process[convention.arguments[index]]
         offset = (
@@ -135,7 +135,7 @@ class Heap(Check):
 
     def _end(self, process: Run, held: int) -> None:
         (old, size, is_cleared, has_result), cells = self._request, self.context.cells
-        is_stacked = not self.context.machine.convention.results
+        is_stacked = not self.context.standard.results
         start = (
             (process.peek(held, process.architecture.word_bits) if is_stacked else held) if has_result else 0
         )

@@ -20,7 +20,7 @@ from stepdown.isa.effects import Load, registers_read
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import Diagnostic, Label
 from stepdown.toolchain.build import Build
-from stepdown.toolchain.project import calling_convention
+from stepdown.toolchain.project import program_convention
 from stepdown.toolchain.running import Result
 
 SECONDS = 3.0
@@ -76,7 +76,7 @@ def _replay(
     first_checked = end.steps - CHECKED_STEPS
     process.switch_to(built.program)
     process.restore(next((each for each in reversed(snapshots) if each.steps <= first_checked), snapshots[0]))
-    program = track_calls(built.program, calling_convention(built.machine, built.settings).stack_pointer)
+    program = track_calls(built.program, program_convention(built).stack_pointer)
     process.switch_to(program)
     if not reach(first_checked):
         return False

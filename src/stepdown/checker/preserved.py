@@ -6,6 +6,10 @@ A procedure's frame has one *record* for each such register: an instruction's ad
   that value, and the write that made it differ. A return with any bit set is a mistake.
 - A caller-saved register's record has the procedure's own last write. A call makes it `exposed`, until it is
   written again. Reading it is then a mistake if it no longer holds what was recorded.
+
+A callee that only steps such a register on, like a cursor, is taken to be handing back a result. That breaks
+the convention too, as does counting on a register that the callee happens to leave alone. But the program is
+right as it stands, so those two are only `fragile`.
 """
 
 from __future__ import annotations
@@ -14,6 +18,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from stepdown.checker.activations import (
+    ENTRY,
     FIRST_FREE_WORD,
     LAST_FRAME,
     RETURN_TO,
@@ -23,7 +28,7 @@ from stepdown.checker.activations import (
 )
 from stepdown.checker.draft import Check, Context, Draft, amount, number_text, offset_from
 from stepdown.checker.reports import Finding, Mark
-from stepdown.checker.shadow import FRAME_WORDS, LAST_CALL, Run, word_at
+from stepdown.checker.shadow import FRAME_WORDS, FRAMES, LAST_CALL, MAKERS, Run, word_at
 from stepdown.engine import calls
 from stepdown.isa import operations as op
 from stepdown.isa.effects import register_value, registers_read, side_word
@@ -89,6 +94,9 @@ class Preserved(Check):
         return record
 
     def _track_loose(self, draft: Draft, register: Register, value: Value) -> Value:
+        if register.slot not in registers_read(value, *(each.address for each in draft.accesses)):
+            frame = register_value(self._activations.frame)
+            draft.keep(MAKERS + register.slot, concat(frame, constant(draft.address, 32)))
         draft[self._own] |= 1 << self._bits[register]
         draft[self._exposed] &= ~(1 << self._bits[register])
         return concat(constant(draft.address, 32), value)
@@ -204,11 +212,7 @@ class Preserved(Check):
     def _judge_read(self, address: int, register: Register, process: Run, record: int) -> Finding | None:
         (setter, value), name, architecture = divmod(record, 1 << 32), register.name, process.architecture
         was, now = (number_text(each, register, architecture) for each in (value, process[register]))
-        check = "fragile-register" if was == now else "clobbered-register"
-        writer, call = last_writer(process, register), process.memory.arena.side[LAST_CALL] - 1
-        guilty = Mark(call, f"this call is free to change {name}")
-        if was != now and writer is not None and writer != setter:
-            guilty = Mark(writer, f"{name} is overwritten here, during the call")
+        check, guilty = self._blame(process, register, record)
         spare = ", or keep it in a callee-saved register" * bool(self.context.convention.callee_saved)
         finding = Finding(
             check,
@@ -220,6 +224,28 @@ class Preserved(Check):
             (register,),
         )
         return finding if check in self.context.checks else None
+
+    def _blame(self, process: Run, register: Register, record: int) -> tuple[str, Mark]:
+        side, frame, name = process.memory.arena.side, process[self._activations.frame], register.name
+        call = Mark(side[LAST_CALL] - 1, f"this call is free to change {name}")
+        (setter, value), (maker_frame, maker) = (
+            divmod(record, 1 << 32),
+            divmod(side[MAKERS + register.slot], 1 << 32),
+        )
+        if value == process[register]:
+            return "fragile-register", call
+        while frame > FRAMES and side[frame - FRAME_WORDS + RECORDS + self._bits[register]] == record:
+            frame -= FRAME_WORDS  # it was passed down as an argument
+        if maker_frame > frame:
+            return "clobbered-register", Mark(maker, f"{name} is overwritten here, during the call")
+        writer, is_recursive = (
+            last_writer(process, register),
+            side[frame + ENTRY] == side[frame + FRAME_WORDS + ENTRY],
+        )
+        if writer is None or writer == setter:
+            return "clobbered-register", call
+        stepped = Mark(writer, f"{name} is changed here, during the call")
+        return "clobbered-register" if is_recursive else "fragile-register", stepped
 
     def before_service(self, process: Run, reads: list[Register]) -> Iterator[Finding | None]:
         frame = process[self._activations.frame]

@@ -35,6 +35,7 @@ class Finding(NamedTuple):
     help: str = ""
     others: tuple[Mark | Label, ...] = ()
     registers: tuple[Register, ...] = ()  # those that it spoilt
+    subject: Hashable = None  # what makes two findings the same mistake, if not the guilty line
 
 
 class Reported(NamedTuple):
@@ -66,7 +67,7 @@ class Reporter:
             return
         hurt = self.in_users_code(process, finding.hurt)
         guilty = finding.guilty if finding.guilty and self.atlas.span(finding.guilty.address) else hurt
-        key = finding.check, self.atlas.span(guilty.address) or guilty.address
+        key = finding.check, finding.subject or self.atlas.span(guilty.address) or guilty.address
         if key not in self._seen:
             self._seen.add(key)
             diagnostic = self._diagnostic(process, finding, hurt, guilty)

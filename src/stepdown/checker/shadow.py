@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import NamedTuple
 
 from stepdown.engine.calls import CALL_WORDS
@@ -29,9 +28,17 @@ MARGIN = 64  # spare cells round a window, so that a run of cells needs only one
 _PLANE = DATA_CELLS + STACK_CELLS + 4 * MARGIN
 _NOWHERE_TO_READ, _NOWHERE_TO_WRITE = 0, MARGIN
 
-COUNTERS, IN_USE, FIRST_RETURN, LAST_CALL, BLOCK_SIZE, WRITERS, MUTES, FRAMES, UNSET, BOUNDS = accumulate(
-    (CALL_WORDS, MAX_COUNTERS, 1, 1, 1, 1, MAX_REGISTERS, MAX_MUTES, FRAME_WORDS * (MAX_FRAMES + 1), _PLANE)
-)
+COUNTERS = CALL_WORDS  # a profile's
+IN_USE = COUNTERS + MAX_COUNTERS  # whether a checker has left anything in the words that follow
+FIRST_RETURN = IN_USE + 1  # where the main program returns to
+LAST_CALL = IN_USE + 2  # where the last call that has finished returned to
+BLOCK_SIZE = IN_USE + 3  # what the allocator has been asked for
+WRITERS = IN_USE + 4  # for each register, one more than the address of its last write
+MAKERS = WRITERS + MAX_REGISTERS  # the frame and address of the last write that did not also read it
+MUTES = MAKERS + MAX_REGISTERS
+FRAMES = MUTES + MAX_MUTES
+UNSET = FRAMES + FRAME_WORDS * (MAX_FRAMES + 1)
+BOUNDS = UNSET + _PLANE
 
 
 def word_at(index: int) -> Value:

@@ -14,6 +14,7 @@ from functools import partial, reduce
 from typing import NamedTuple
 
 from stepdown.checker.activations import Activations
+from stepdown.checker.atlas import plain_effects
 from stepdown.checker.draft import Check, Context, Draft, offset_from
 from stepdown.checker.reports import Finding, Mark
 from stepdown.checker.shadow import MARGIN, UNSET, Run
@@ -80,6 +81,12 @@ def _combine(value: Value, shades: list[Shade]) -> Shade:
     return Shade(mask, _cause(shades))
 
 
+def _sets_part(process: Run, address: int, slot: int) -> bool:
+    found = plain_effects(process, address)
+    values = [value for register, value in found[1].writes if register.slot == slot] if found else []
+    return any(value.operation is op.OR and value.operands[0].operation is op.AND for value in values)
+
+
 class Unset(Check):
     def __init__(self, context: Context, activations: Activations) -> None:
         super().__init__(context)
@@ -94,7 +101,7 @@ class Unset(Check):
 
     def start(self, process: Run, *, is_fresh: bool) -> None:
         context, given = self.context, process.program.space.registers
-        listed = (*context.machine.convention.caller_saved, *context.machine.convention.callee_saved)
+        listed = (*context.standard.caller_saved, *context.standard.callee_saved)
         for slot, (mask, cause) in self._shades.items():
             register = context.architecture.registers[slot]
             is_unset = (
@@ -107,7 +114,7 @@ class Unset(Check):
 
     def _unset_memory(self, process: Run) -> Iterator[tuple[int, int, int]]:
         context, space = self.context, process.program.space
-        pointer = context.machine.convention.stack_pointer
+        pointer = context.standard.stack_pointer
         if context.cells.stack and pointer:
             yield context.cells.stack.start, process[pointer], STACK
         elif not (context.atlas.has_code("written") or space.image.dynamic or pointer in space.registers):
@@ -207,7 +214,7 @@ class Unset(Check):
 
     def _enter(self, draft: Draft) -> None:
         """A C function's variables start unset, whatever their registers held before."""
-        transfer, convention = self._activations.transfer, self.context.machine.convention
+        transfer, convention = self._activations.transfer, self.context.standard
         target = transfer.target if transfer and transfer.is_call else None
         routine = None if target is None else self.context.atlas.routine(target)
         if transfer is None or routine is None or routine.module.is_member or routine.start != target:
@@ -236,18 +243,24 @@ class Unset(Check):
         reader = next((each for each, given in self._readers.items() if given == number), address)
         if self.context.reporter.has_blamed(reader):
             return None
+        subject = None
         if source in _SOURCES:
             what, help = _SOURCES[source]
         elif self.context.atlas.origin(reader) == "written":
-            what = process.architecture.registers[source].name
+            what = subject = process.architecture.registers[source].name
             help = f"give {what} a value first; or was another register meant?"
         else:
             what, help = _SOURCES[LOCAL]
         is_same = self.context.atlas.span(reader) == self.context.atlas.span(address)
         use = use if self.context.atlas.is_users(address) else "is used"
         hurt = Mark(address, f"{'it' if is_same else 'the result'} {use}")
-        guilty = None if is_same else Mark(reader, f"{what} is read here, but nothing has set it")
-        return Finding("uninitialised", f"{what} is used before anything has set it", hurt, guilty, help)
+        blame = f"{what} is read here, but nothing has set it"
+        if subject and _sets_part(process, reader, source):
+            blame, help = f"this sets only part of {what}; nothing has set the rest", f"clear {what} first"
+        guilty = None if is_same else Mark(reader, blame)
+        return Finding(
+            "uninitialised", f"{what} is used before anything has set it", hurt, guilty, help, subject=subject
+        )
 
     def before_service(self, process: Run, reads: list[Register]) -> Iterator[Finding | None]:
         if self.context.atlas.is_users(process.pc):
