@@ -223,7 +223,7 @@ WRONG = [
         "step 2, line 3: R1 = x0001 expected, x0021 found; the 5-bit",
     ),
     (LC3, edited(LC3_TRACE, "R1=x0002", "R1=x3004"), "that is the operand's address"),
-    (LC3, lines("3000 3001 3002 3003"), "PC = x3001 expected, x3003 found; the jump is taken"),
+    (LC3, lines("3000 3001 3002 3003"), "PC = x3001 expected, x3003 found; the jump should be taken"),
     (LC3, "".join(LC3_TRACE.splitlines(keepends=True)[:3]), "but the program goes on"),
     (MIPS, lines(edited(HEX, "1500fffe", "1500fff8")), "counts instructions, not bytes"),
     (MIPS, lines(edited(HEX, "01095022", "01484822")), "the registers are in the wrong fields"),
@@ -277,6 +277,40 @@ def test_our_own_traces_pass(example, topics, tmp_path):
     cli("run", source, "--trace", topics, "--trace-file", trace)
     result = cli("diff", source, trace)
     assert "this trace is right" in result.out, result.err
+
+
+def test_data_alone_is_no_object_program():
+    assert judge(MIPS, "00000005\n", kind="memory").mistake is None
+    assert judge(MIPS, "00000005\n", kind="object").mistake
+
+
+LINKED = "P START 0\n EXTDEF N\n EXTREF F\n +JSUB F\nN WORD F-N\n END P\n"
+LINKED_RECORDS = """\
+HP     000000000007
+DN     000004
+RF
+T000000074B100000FFFFFC
+M00000406-P
+M00000406+F
+M00000105+F
+E000000
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("", "", None),
+        ("N     000004", "N     000003", "N 000004 expected, 000003 found"),
+        ("DN     000004\n", "", "`N` is exported"),
+        ("RF\n", "", "`F` is imported"),
+        ("06-P", "06+P", "record M00000406-P expected"),
+        ("05+F", "05", "record M00000105+F expected, M00000105 found"),
+    ],
+)
+def test_the_records_for_linking(old, new, expected):
+    mistake = judge(LINKED, edited(LINKED_RECORDS, old, new)).mistake
+    assert mistake is None if expected is None else expected in mistake.message
 
 
 def test_the_final_state():

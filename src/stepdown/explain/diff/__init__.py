@@ -32,7 +32,11 @@ class Comparison(NamedTuple):
 
 def _check_object(case: Case) -> str:
     """Where object files are binary, course assemblers mostly write a list of words instead."""
-    return objects.check(case) if case.guide.has_records or _is_object(case) else images.check(case)
+    return (
+        objects.check(case)
+        if case.guide.has_records or _is_object(case)
+        else images.check(case, needs_code=True)
+    )
 
 
 KINDS = {
@@ -91,8 +95,8 @@ def _recognise(case: Case) -> str:
     rows = read_rows(case)
     if show_registers(rows):
         return "trace"
-    listing = listings.Listing(case)
-    if len(listing.rows) > len(listing.missing):
+    listing = listings.Listing(case) if listings.has_mnemonics(case) else None
+    if listing and len(listing.rows) > len(listing.missing):
         return "trace" if go_round(rows) else "listing" if listing.has_code() else "intermediate"
     named = [each for each in symbols.mentions(case) if each.name.number() is None]
     if named and 8 * len(named) >= len(list(case.lines())):

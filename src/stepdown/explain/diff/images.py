@@ -31,22 +31,24 @@ class Dump(NamedTuple):
     has_addresses: bool
 
 
-def check(case: Case) -> str:
-    """Against memory as the loader leaves it."""
+def check(case: Case, *, needs_code: bool = False) -> str:
+    """Against memory as the loader leaves it. Unless it `needs_code`, the data alone will do."""
     case.reference.loaded()
     dump, unit = read_dump(case), case.architecture.unit_bytes
     if dump.has_addresses:
         contents = Contents(dump.runs, unit)
-        shown = [items for items in _stretches(case) if any(contents.run_at(each.address) for each in items)]
-        if not shown:
-            first = case.architecture.hex(case.reference.sections[0].address)
-            message = f"{case.name} shows none of the program, which is loaded at {first}"
-            help = "if you loaded it elsewhere, say where with --load-address"
-            raise Mistake(error("wrong-address", message, dump.runs[0].span, help=help))
-        return summary(check_contents(case, [item for items in shown for item in items], contents))
-    items, contents = place(case, dump)
+        shown = (each for each in _stretches(case) if any(contents.run_at(item.address) for item in each))
+        items = [item for each in shown for item in each]
+    else:
+        items, contents = place(case, dump)
+    if not any(each.content == "instruction" or not needs_code for each in items):
+        first = case.architecture.hex(case.reference.image.entry)
+        message = f"{case.name} shows none of the program's code, which starts at {first}"
+        help = "if you loaded it elsewhere, say where with --load-address"
+        raise Mistake(error("wrong-address", message, dump.runs[0].span, help=help))
     compared = check_contents(case, items, contents)
-    check_nothing_else(case, items, contents)
+    if not dump.has_addresses:
+        check_nothing_else(case, items, contents)
     return summary(compared)
 
 

@@ -11,19 +11,21 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from stepdown.explain.diff.case import Case, Token, counted, difference, digits_in, tokens_in, units
 from stepdown.explain.diff.fields import check_item, wrong_address
 from stepdown.explain.items import Item
 from stepdown.explain.vocabulary import vocabulary
+from stepdown.isa.table import Instruction
 from stepdown.source.diagnostics import Mistake
 from stepdown.source.text import Span
 
 LOOKAHEAD = 500  # rows, such as comments and macro definitions, between one statement and the next
 ADDRESS_COLUMNS = (0, 1, 2, 3)
 CODE_COLUMNS = (0, 1, 2, -1, -2)  # among the numbers after the address
+MAX_MISSING = 100  # statements that are looked for in vain
 SAMPLE = 300  # rows that vote
 
 Column = Callable[[Sequence[Token]], Token | None]
@@ -48,6 +50,7 @@ class Row(NamedTuple):
 class Listing:
     def __init__(self, case: Case) -> None:
         self.case = case
+        self._names: dict[Instruction, set[str]] = {}
         self.entries = list(self._entries())
         self.missing: list[_Entry] = []
         self.rows = list(self._paired()) if case.is_text else []
@@ -71,10 +74,20 @@ class Listing:
             is_literal = assembled.content != "instruction" and not any(
                 each.kind == "directive" for each in known.get(key, ())
             )
-            decoded = reference.decode(assembled)
-            keys = {key, *([_plain(decoded.instruction.mnemonic)] if decoded else [])}
+            keys = {key, *self._spellings(assembled)}
             yield _Entry(assembled, loaded, frozenset(keys), assembled.span == previous, is_literal)
             previous = assembled.span
+
+    def _spellings(self, item: Item) -> set[str]:
+        """A row may have the instruction's own name in place of the source's, as TRAP for HALT."""
+        decoded = self.case.reference.decode(item)
+        if decoded is None:
+            return set()
+        row = decoded.instruction
+        if row not in self._names:
+            names = map(_plain, (row.mnemonic, self.case.guide.parts(decoded)[0].meaning))
+            self._names[row] = {name for name in names if name in vocabulary(self.case.reference.machine)}
+        return self._names[row]
 
     def _paired(self) -> Iterator[Row]:
         comment = re.compile(rf"(?<!\S){re.escape(self.case.guide.comment)}")
@@ -99,7 +112,8 @@ class Listing:
             following = next(
                 (each for each in self.entries[index + 1 : index + 9] if not each.is_optional), None
             )
-            for at in range(position, min(position + LOOKAHEAD, len(rows))):
+            reach = LOOKAHEAD if len(self.missing) < MAX_MISSING else 1
+            for at in range(position, min(position + reach, len(rows))):
                 numbers = numbers_of(entry, at)
                 if numbers or (following and not following.is_later_part and numbers_of(following, at)):
                     break
@@ -232,6 +246,13 @@ class Listing:
         digits, span = shown[-1]
         ours = starts[0][: len(digits)]
         raise Mistake(difference("wrong-data", "data", ours, digits, "", item.span, span))
+
+
+def has_mnemonics(case: Case) -> bool:
+    known = vocabulary(case.reference.machine)
+    return any(
+        _plain(each.text) in known for line in islice(case.lines(), LOOKAHEAD) for each in tokens_in(line)
+    )
 
 
 def check(case: Case) -> str:

@@ -99,6 +99,7 @@ class _Records:
         check_nothing_else(case, self.items, contents)
         self._check_header()
         self._check_exports()
+        self._check_imports()
         self._check_relocations()
         self._check_entry()
         return compared
@@ -134,6 +135,22 @@ class _Records:
             if ours != value:
                 shown = self.show(ours), self.show(value)
                 raise Mistake(difference("wrong-symbol", symbol.name, *shown, "", symbol.span, found.span))
+
+    def _check_imports(self) -> None:
+        """A name that first appears in a relocation was never declared."""
+        uses = {each.span for each in self.section.relocations}
+        theirs = {
+            _key(self.case, each.name) for each in self.theirs.symbols.values() if each.span not in uses
+        }
+        for each in self.ours.section.relocations:
+            symbol = each.target
+            if (
+                isinstance(symbol, Symbol)
+                and not symbol.is_defined
+                and _key(self.case, symbol.name) not in theirs
+            ):
+                message = f"`{symbol.name}` is imported, but {self.case.name} does not declare it"
+                raise Mistake(error("missing-symbol", message, symbol.span))
 
     def _place(self, relocation: Relocation) -> Place:
         name = _key(self.case, relocation.target.name) if isinstance(relocation.target, Symbol) else ""

@@ -101,10 +101,10 @@ def _cause(case: Case, process: Process[System], place: Place, right: int, wrong
 
 def _jump_slips(formulas: Formulas, decoded: Decoded, right: int) -> Guesses:
     if jump := formulas.effects.jump:
-        yield decoded.address + decoded.size, "the jump is taken"
+        yield decoded.address + decoded.size, "the jump should be taken"
         yield (
             formulas.number(jump.target),
-            "the jump is not taken" if jump.delay == "none" else "the delay slot comes first",
+            "the jump should not be taken" if jump.delay == "none" else "the delay slot comes first",
         )
         yield right - decoded.size, "PC-relative counts from the next instruction"
 
@@ -130,4 +130,4 @@ def _extension_slips(decoded: Decoded, right: int) -> Guesses:
             gap = (1 << field.width) * (kind.scale if isinstance(kind, Relative) else 1)
             how = "sign-extended" if field.is_signed else "extended with zeros"
             for slip in (right + gap, right & gap - 1) if field.is_signed else (right - gap, right | -gap):
-                yield slip, f"the {field.width}-bit field is {how}"
+                yield slip, f"the {field.width}-bit field must be {how}"

@@ -55,7 +55,7 @@ def mentions(case: Case) -> list[Mention]:
 
 def check(case: Case) -> str:
     found, mask = mentions(case), (1 << case.architecture.word_bits) - 1
-    if not found:
+    if not found and own_symbols(case):
         raise case.unreadable("any of the source's symbols, each with its value,")
 
     def in_block(each: Located) -> int:

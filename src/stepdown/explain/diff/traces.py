@@ -212,9 +212,12 @@ def check(case: Case) -> str:
     if not rows:
         raise case.unreadable("any steps")
     values = [each.value.text for row in rows for each in row.shown]
+    is_whole_state = (
+        len({frozenset(p for p, _ in row.shown if isinstance(p, Register)) for row in rows[:-1]}) < 2
+    )
+    timings = [(False, True), *[(False, False)] * is_whole_state, (True, True)]
     readings: list[Callable[[_Run], None]] = [
-        partial(_Run.by_steps, pc_is_after=pc, values_are_after=after)
-        for pc, after in ((False, True), (False, False), (True, True))
+        partial(_Run.by_steps, pc_is_after=pc, values_are_after=after) for pc, after in timings
     ]
     readings += [_Run.by_writes] * bool(values)
     bare = [each.lstrip("-") for each in values if not each.lower().startswith(("x", "0x", "#"))]
