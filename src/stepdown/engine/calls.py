@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from stepdown.engine.program import Program
 
 DEPTH = "call-depth"
+FLOOR = "handler-depth"  # the depth of the innermost handler, or 0; it is in the slot after DEPTH
 NO_CALL_SITE = 0xFFFF_FFFF  # marks a handler's frame
 CALL_WORDS = 1 << 21  # the side words beyond these are free for other tools
 MAX_DEPTH = CALL_WORDS // 2 - 2  # deeper calls share the last frame
@@ -38,8 +39,8 @@ def track_calls(program: Program, stack_pointer: Register | None) -> Program:
     """The program with a call stack, which stays through any further instrumentation."""
     if depth_register(program):
         return program
-    register = Register(
-        DEPTH, len(program.architecture.registers) + len(program.code.extra_registers), 32, is_hidden=True
+    register, floor = (
+        Register(name, program.free_slot + n, 32, is_hidden=True) for n, name in enumerate((DEPTH, FLOOR))
     )
     depth = register_value(register)
     stack = register_value(stack_pointer).zext(32) if stack_pointer else constant(0, 32)
@@ -58,12 +59,12 @@ def track_calls(program: Program, stack_pointer: Register | None) -> Program:
             return effects._replace(
                 writes=(*effects.writes, (register, depth + jump.when.zext(32))), side_writes=pushes
             )
-        returns = jump.when & depth.ne(0) & side_word(top).zext(32).ne(NO_CALL_SITE)
+        returns = jump.when & depth.ne(register_value(floor))
         if jump.kind == "jump":
             returns &= side_word(top + 1).zext(32).eq(target)
         return effects._replace(writes=(*effects.writes, (register, depth - returns.zext(32))))
 
-    return program.instrumented(rewrite, (register,))
+    return program.instrumented(rewrite, (register, floor))
 
 
 def depth_register(program: Program) -> Register | None:
@@ -106,15 +107,16 @@ def push_frame(
         side, level = process.memory.arena.side, min(process[register], MAX_DEPTH + 1)
         side[2 * level] = entry << 32 | (NO_CALL_SITE if is_handler else process.pc)
         side[2 * level + 1] = stack_pointer << 32 | return_address
+        if is_handler:
+            process.registers[register.slot + 1] = process[register]
 
 
 def leave_handler(process: Process[Any]) -> None:
     """Pop the innermost handler's frame, if there is one, and any calls that it left unfinished."""
-    if register := depth_register(process.program):
-        levels = range(process[register], 0, -1)
-        process[register] = next(
-            (level - 1 for level in levels if _frame(process, level).is_handler), process[register]
-        )
+    register = depth_register(process.program)
+    if register and (floor := process.registers[register.slot + 1]):
+        outer = (level for level in range(floor - 1, 0, -1) if _frame(process, level).is_handler)
+        process[register], process.registers[register.slot + 1] = floor - 1, next(outer, 0)
 
 
 def side_words_in_use(process: Process[Any]) -> int:

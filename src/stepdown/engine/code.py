@@ -23,8 +23,10 @@ if TYPE_CHECKING:
     from stepdown.engine.native.tier import NativeTier
 
 Rewrite = Callable[[Decoded, Effects], Effects]
+Stretch = tuple[int, bytes | None, frozenset[str]]  # as in `Traced`, from an address
 
 MAX_RUN = 48
+MAX_STRETCH = 4096
 MAX_WORDS_KEPT = 20_000
 PATIENCE = 200  # how often a live instruction may be something else before all is translated again
 
@@ -71,6 +73,7 @@ class Code:
         self.native: NativeTier | None = None
         self.work = 0  # instructions run in Python since native code was last made
         self._by_word: dict[tuple[bytes, frozenset[str]], Traced] = {}
+        self._stretches: tuple[int, list[Stretch]] = 0, []  # and how many instructions they cover
         self._patched: set[int] = set()
         self._misfits = 0
         self._patience = PATIENCE
@@ -153,6 +156,26 @@ class Code:
 
     # Code that changes
 
+    def stretches(self) -> list[Stretch]:
+        """The traced instructions with neighbours joined, which a new process can check in a few steps."""
+        if self._stretches[0] != len(self.traced):
+            joined: list[Stretch] = []
+            end = None
+            for address, (decoded, _, traits, data) in sorted(self.traced.items()):
+                if (
+                    data
+                    and address == end
+                    and (last := joined[-1])[1]
+                    and last[2] == traits
+                    and len(last[1]) < MAX_STRETCH
+                ):
+                    joined[-1] = last[0], last[1] + data, traits
+                else:
+                    joined.append((address, data, traits))
+                end = address + decoded.size
+            self._stretches = len(self.traced), joined
+        return self._stretches[1]
+
     def covering(self, addresses: Iterable[int]) -> set[int]:
         """The traced instructions that assume what these addresses hold."""
         return {
@@ -168,6 +191,7 @@ class Code:
             del self.traced[address]
             if patched:
                 self._patched.add(address)
+        self._stretches = 0, []
         self.blocks.clear()
         self.visits.clear()
         self.native, self.work = None, 0

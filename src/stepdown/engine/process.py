@@ -14,7 +14,7 @@ from stepdown.engine.describe import describe, place_of
 from stepdown.engine.host import Host, Mark
 from stepdown.engine.memory import READ, WRITE, Memory, MemorySnapshot
 from stepdown.engine.stepper import Escaping, hand_over, step
-from stepdown.engine.stops import Exit, Fault, Pause, Stop
+from stepdown.engine.stops import Exit, Fault, LimitReached, Pause, Stop
 from stepdown.engine.system import System
 from stepdown.engine.tiering import NEVER, ROUND_TRIP_COST, Policy
 from stepdown.isa.table import Decoded
@@ -71,6 +71,7 @@ class Process(Generic[S]):
         self.steps = 0
         self.exit: Stop | None = None
         self.pauses_for_system = False
+        self.system_entries_left = NEVER  # a grader's bound on the work that is done in Python
         self.escaping: Escaping | None = None
         self._attend_at = NEVER
         self._is_interrupted = False
@@ -200,6 +201,10 @@ class Process(Generic[S]):
         """Called before Python does anything on the guest's behalf, which a watchpoint cannot foresee."""
         if self.pauses_for_system:
             raise Pause
+        self.system_entries_left -= 1
+        if self.system_entries_left < 0:
+            message = "the program has used all the system calls and device accesses that it may"
+            raise LimitReached("system-limit", message, "is it in an endless loop?")
 
     def _until_stop(self, work: Callable[[], None]) -> Stop | None:
         if self.exit:
@@ -333,17 +338,23 @@ class Process(Generic[S]):
 
     def _adopt_code(self) -> None:
         """Check and guard the instructions that others have traced since this process last ran."""
-        memory, wrong = self.memory, []
-        for address, (decoded, _, traits, data) in islice(self.code.traced.items(), self._adopted, None):
-            region = memory.region_at(address)
-            if region is None or "x" not in region.permissions or traits != self.code.traits | region.traits:
-                wrong.append(address)
-            elif data is not None:
-                if memory.peek(address, decoded.size) == data:
-                    memory.guard_code(address, decoded.size)
-                else:
-                    wrong.append(address)
-        self._drop(wrong, patched=False)
+        if not self._adopted and all(self._adopt(*stretch) for stretch in self.code.stretches()):
+            return
+        unseen = islice(self.code.traced.items(), self._adopted, None)
+        self._drop(
+            [address for address, each in unseen if not self._adopt(address, each.data, each.traits)],
+            patched=False,
+        )
+
+    def _adopt(self, address: int, data: bytes | None, traits: frozenset[str]) -> bool:
+        region, size = self.memory.region_at(address), self.units(8 * len(data or b""))
+        if region is None or "x" not in region.permissions or traits != self.code.traits | region.traits:
+            return False
+        if data:
+            if address + size > region.end or self.memory.peek(address, size) != data:
+                return False
+            self.memory.guard_code(address, size)
+        return True
 
     def _notice_overwrites(self) -> None:
         self._drop(self.code.covering(self.memory.overwritten_code), patched=True)

@@ -42,10 +42,15 @@ class Program:
         policy = POLICIES[engine] if isinstance(engine, str) else engine
         return Process(self, self.new_system(), host or Host(), policy, memory_limit)
 
+    @property
+    def free_slot(self) -> int:
+        """Where the next extra register goes."""
+        return len(self.architecture.registers) + len(self.code.extra_registers)
+
     def instrumented(self, rewrite: Rewrite, extra_registers: tuple[Register, ...] = ()) -> Program:
         """This program with each instruction's effects passed through `rewrite`, after any earlier one.
 
-        The rewrite may keep state in extra registers, whose slots follow those already in use.
+        The rewrite may keep state in extra registers, whose slots start at `free_slot`.
         """
         earlier = self.code.rewrite
         both: Rewrite = (

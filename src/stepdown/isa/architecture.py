@@ -94,3 +94,4 @@ class Convention(NamedTuple):
     caller_saved: tuple[Register, ...] = ()
     stack_argument_offset: int = 0  # from the stack pointer at entry to the first argument on the stack
     result_on_stack: bool = False  # the callee returns with its result pushed
+    float_arguments: tuple[Register, ...] = ()  # for those that come before any other argument

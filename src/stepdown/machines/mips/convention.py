@@ -12,4 +12,5 @@ O32 = Convention(
     callee_saved=(*GENERAL[16:24], FP, *FLOATS[20:]),
     caller_saved=(*GENERAL[1:16], T8, T9, HI, LO, *FLOATS[:20]),
     stack_argument_offset=16,  # the caller leaves room for the four that go in registers
+    float_arguments=(FLOATS[12], FLOATS[14]),
 )

@@ -17,7 +17,7 @@ _PLAIN_LOADS = ("lw", "lh", "lhu", "lb", "lbu")
 
 
 def with_delayed_loads(program: Program) -> Program:
-    slot = len(program.architecture.registers) + len(program.code.extra_registers)
+    slot = program.free_slot
     loaded = Register("loaded", slot, 32, is_hidden=True)
     is_loading = Register("is-loading", slot + 1, 1, is_hidden=True)
 
