@@ -14,7 +14,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 STUDENTS, TESTS = 500, 20
 TARGET_SECONDS, TARGET_LOOP_SECONDS = 15, 0.5
@@ -29,7 +31,8 @@ PROGRAM = """
 list:   .space 400
         .text
 main:   li $v0, 5; syscall; move $s0, $v0; la $s1, list; li A, 0
-read:   beq A, $s0, sorted; li $v0, 5; syscall; sll B, A, 2; addu B, B, $s1; sw $v0, 0(B); addiu A, A, 1; j read
+read:   beq A, $s0, sorted; li $v0, 5; syscall; sll B, A, 2; addu B, B, $s1; sw $v0, 0(B)
+        addiu A, A, 1; j read
 sorted: move $a0, $s1; move $a1, $s0; jal sort; li $s2, 0
 show:   beq $s2, $s0, sums; sll A, $s2, 2; addu A, A, $s1; lw $a0, 0(A); jal print; addiu $s2, $s2, 1; j show
 sums:   {calls}; li $v0, 10; syscall
@@ -76,33 +79,72 @@ def cases() -> list[tuple[str, str]]:
     return made
 
 
-def make_class(folder: Path, programs: list[str]) -> Path:
-    for number, text in enumerate(programs):
-        (folder / f"student{number:04}").mkdir(parents=True)
-        (folder / f"student{number:04}" / "sort.s").write_text(text)
-    return folder
+class Timed(NamedTuple):
+    """`megabytes` is for the largest of the processes."""
+
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:,.1f} s ({self.processor_seconds:,.1f} s of processor time)"
 
 
-def grade(spec: Path, folder: Path, *options: str) -> tuple[float, float, str]:
-    """Seconds, the MiB of the largest process, and the gradebook."""
-    book, start = spec.with_name("grades.csv"), time.perf_counter()
-    child = subprocess.Popen([*COMMAND, spec, folder, "--csv", book, *options], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
+def timed(command: list[str], root: Path, scale: float = 1) -> Timed:
+    start = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(command, cwd=root, stdout=subprocess.DEVNULL).pid, 0)
     assert status == 0
     megabytes = usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
-    print(f"  ({usage.ru_utime + usage.ru_stime:.1f} s of processor time)", file=sys.stderr)
-    return time.perf_counter() - start, megabytes, book.read_text()
+    return Timed(scale * (time.perf_counter() - start), scale * (usage.ru_utime + usage.ru_stime), megabytes)
 
 
-def shell_loop(command: str, root: Path, runs: int) -> float:
-    """Seconds for the whole class, from a sample. It does not even compare the output."""
-    pairs = [(run // TESTS, run % TESTS) for run in range(runs)]
+def grade(root: Path, name: str, programs: list[str], workers: int = 2) -> tuple[Timed, str]:
+    """How long this class takes, and its gradebook."""
+    for number, text in enumerate(programs):
+        (root / name / f"student{number:04}").mkdir(parents=True)
+        (root / name / f"student{number:04}" / "sort.s").write_text(text)
+    taken = timed([*COMMAND, "spec.toml", name, "--csv=grades.csv", f"--jobs={workers}"], root)
+    return taken, (root / "grades.csv").read_text()
+
+
+def shell_loop(command: str, root: Path, runs: int) -> Timed:
+    """For the whole class, from a sample. It does not even compare the output."""
+    pairs = [divmod(run, TESTS) for run in range(runs)]
     script = "\n".join(f"{command} class/student{s:04}/sort.s < {t}.in > {t}.out" for s, t in pairs)
-    start = time.perf_counter()
-    subprocess.run(["sh", "-ec", script], cwd=root, check=True)
-    seconds = time.perf_counter() - start
+    taken = timed(["sh", "-ec", script], root, STUDENTS * TESTS / runs)
     assert cases()[0][1] in (root / "0.out").read_text()
-    return seconds * STUDENTS * TESTS / runs
+    return taken
+
+
+def measure(root: Path, mars: str | None, *, quick: bool) -> Iterator[tuple[str, bool]]:
+    """Each finding, and whether it meets its target."""
+    tests = [f'[[test]]\nstdin = """{given}"""\nstdout = """{printed}"""' for given, printed in cases()]
+    (root / "spec.toml").write_text("\n".join(['version = 1\nmachine = "mips"', *tests]))
+    for number, (given, _) in enumerate(cases()):
+        (root / f"{number}.in").write_text(given)
+    programs = [*map(program, range(STUDENTS))]
+    ours, book = grade(root, "class", programs)
+    assert sum(row["score"] == str(TESTS) for row in csv.DictReader(book.splitlines())) == STUDENTS * 9 // 10
+    size = f"{STUDENTS} submissions of {len(programs[0].splitlines())} lines, {TESTS} tests"
+    yield f"{size}: {ours}, {ours.megabytes:.0f} MiB", ours.seconds < TARGET_SECONDS
+    peers = {"spim": shutil.which("spim") and "spim -file", "mars": mars and f"{shlex.quote(mars)} nc"}
+    for peer, command in peers.items():
+        if command:
+            theirs = shell_loop(command, root, SAMPLES[peer])
+            ratio = theirs.seconds / ours.seconds
+            yield (
+                f"a shell loop over {peer}: {theirs}, {ratio:.1f} times as long",
+                ratio >= TARGET_RATIOS[peer],
+            )
+    for kind, text in LOOPS.items():
+        each = grade(root, kind, [text.replace("; ", "\n")])[0].seconds / TESTS
+        yield f"an endless loop ({kind}): {each:.2f} s a test", each < TARGET_LOOP_SECONDS
+    if not quick:
+        alone, same_book = grade(root, "alone", programs, workers=1)
+        yield f"one worker, for the same gradebook: {alone}", same_book == book
+        large = grade(root, "large", [*map(program, range(10 * STUDENTS))])[0]
+        is_flat = large.megabytes <= MOST_GROWTH * ours.megabytes
+        yield f"{10 * STUDENTS:,} submissions: {large}, {large.megabytes:.0f} MiB", is_flat
 
 
 def main() -> int:
@@ -111,50 +153,12 @@ def main() -> int:
     parser.add_argument(
         "--quick", action="store_true", help="leave out the large class and the single worker"
     )
-    asked, met = parser.parse_args(), []
-    with tempfile.TemporaryDirectory() as name:
-        root = Path(name)
-        spec, tests = (
-            root / "spec.toml",
-            [f'[[test]]\nstdin = """{i}"""\nstdout = """{o}"""' for i, o in cases()],
-        )
-        spec.write_text("\n".join(['version = 1\nmachine = "mips"', *tests]))
-        for number, (given, _) in enumerate(cases()):
-            (root / f"{number}.in").write_text(given)
-        folder = make_class(root / "class", [*map(program, range(STUDENTS))])
-
-        seconds, megabytes, book = grade(spec, folder, "-j2")
-        assert (
-            sum(row["score"] == str(TESTS) for row in csv.DictReader(book.splitlines())) == STUDENTS * 9 // 10
-        )
-        lines = program(0).count("\n")
-        print(f"{STUDENTS} submissions of {lines} lines, {TESTS} tests: {seconds:.1f} s, {megabytes:.0f} MiB")
-        met.append(seconds < TARGET_SECONDS)
-        peers = {
-            "spim": shutil.which("spim") and "spim -file",
-            "mars": asked.mars and f"{shlex.quote(asked.mars)} nc",
-        }
-        for peer, command in peers.items():
-            if command:
-                theirs = shell_loop(command, root, SAMPLES[peer])
-                print(f"a shell loop over {peer}: {theirs:,.0f} s, {theirs / seconds:.1f} times as long")
-                met.append(theirs / seconds >= TARGET_RATIOS[peer])
-        for kind, text in LOOPS.items():
-            each = (
-                grade(spec, make_class(root / kind, [text.replace("; ", "\n")]), "--student=student0000")[0]
-                / TESTS
-            )
-            print(f"an endless loop ({kind}): {each:.2f} s a test")
-            met.append(each < TARGET_LOOP_SECONDS)
-        if not asked.quick:
-            met.append(grade(spec, folder, "-j1")[2] == book)
-            print(f"one worker gives {'the same' if met[-1] else 'ANOTHER'} gradebook")
-            seconds, most, _ = grade(
-                spec, make_class(root / "large", [*map(program, range(10 * STUDENTS))]), "-j2"
-            )
-            print(f"{10 * STUDENTS:,} submissions: {seconds:.1f} s, {most:.0f} MiB")
-            met.append(most <= MOST_GROWTH * megabytes)
-    return 0 if all(met) else 1
+    asked, misses = parser.parse_args(), 0
+    with tempfile.TemporaryDirectory() as folder:
+        for finding, is_met in measure(Path(folder), asked.mars, quick=asked.quick):
+            print(finding + "  MISSED" * (not is_met), flush=True)
+            misses += not is_met
+    return min(misses, 1)
 
 
 if __name__ == "__main__":

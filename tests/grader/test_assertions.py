@@ -36,7 +36,8 @@ LC3 = lines(
     ";.ORIG x1000; ADD R0, R0, #5; RTI; ADD R1, R1, #1; RTI; .END"
 )
 SIC = lines(
-    "P START 0; LDA ONE;HALT J HALT;INC ADD ONE; STA OUT; COMP ONE; RSUB;ONE WORD 1;OUT RESW 1;NAME BYTE C'AB'; END P"
+    "P START 0; LDA ONE;HALT J HALT;INC ADD ONE; STA OUT; COMP ONE; RSUB"
+    ";ONE WORD 1;OUT RESW 1;NAME BYTE C'AB'; END P"
 )
 SICXE = lines(
     "P START 0;HALT J HALT;SQUARE STF T1; MULF T1; RSUB;T1 RESB 6;ASK SVC 15"
@@ -54,12 +55,21 @@ MIPS_CASES = [
     ('call = "twise"', "the program has no label `twise`"),
     ('call = "fifth"; arguments = [1, 2, 3, 4, 5]; returns = 5', ""),
     ('call = "second"; arguments = [[1, [2, 0]]]; returns = [2, 0]', ""),
-    ('call = "second"; arguments = [[1, 0]]; returns = [2, 0]', "the result is 0x00000000; expected a pointer to [2, 0]"),
-    ('call = "second"; arguments = [{ record = [{ char = "x" }, { pointer = "abc" }] }]; returns = "abc"', ""),
+    (
+        'call = "second"; arguments = [[1, 0]]; returns = [2, 0]',
+        "the result is 0x00000000; expected a pointer to [2, 0]",
+    ),
+    (
+        'call = "second"; arguments = [{ record = [{ char = "x" }, { pointer = "abc" }] }]; returns = "abc"',
+        "",
+    ),
     ('call = "second"; arguments = [[0, "abcd"]]; returns = "abc"', 'the result is "abcd"; expected "abc"'),
     ('call = "second"; arguments = [{ bytes = [0, 0, 0, 0, 1, 2, 0, 0] }]; returns = 0x201', ""),
-    ('call = "second"; data.a = [0, { address = "b" }]; data.b = [0, { address = "a" }]'
-     '; set.a0 = { address = "b" }; returns = { address = "b" }', "the result is &a; expected &b"),
+    (
+        'call = "second"; data.a = [0, { address = "b" }]; data.b = [0, { address = "a" }]'
+        '; set.a0 = { address = "b" }; returns = { address = "b" }',
+        "the result is &a; expected &b",
+    ),
     ('call = "third"; set.table = [4, 5, 6]; returns = 6; expect.v1 = 77; expect.table = [4, 5, 6]', ""),
     ('call = "third"; set."table+0" = [4, 5, 6]; expect.v1 = 6', ""),
     ('expect."0x10010004" = 2; expect."text+1" = "i"', ""),
@@ -67,18 +77,33 @@ MIPS_CASES = [
     ('call = "half"; set.f12 = 1.0; returns = 0.51', "the result is 0.5; expected 0.51"),
     ('call = "half"; set.f12 = 1.0; returns = 0.51; tolerance = 0.02', ""),
     ('call = "double"; set.f12 = { double = 0.3 }; returns = { double = 0.6 }', ""),
-    ('call = "careless"; keeps-convention = true',
-     "$s3 must be as the caller left it\nthe stack is not left as it was found: $sp has moved by -4"),
-    ('call = "twice"; set.v0 = 1; arguments = [4]; preserves = ["a0", "v0"]', "v0 is not preserved: it was 1 and is now 8"),
+    (
+        'call = "careless"; keeps-convention = true',
+        "$s3 must be as the caller left it\nthe stack is not left as it was found: $sp has moved by -4",
+    ),
+    (
+        'call = "twice"; set.v0 = 1; arguments = [4]; preserves = ["a0", "v0"]',
+        "v0 is not preserved: it was 1 and is now 8",
+    ),
     ('call = "clear"; set.a0 = { address = "table" }; expect.table = [0, 0]; no-stray-writes = true', ""),
-    ('call = "clear"; set.a0 = { address = "table" }; expect.table = [0]; no-stray-writes = true',
-     "the program changes memory at 0x10010004 (table+4), which it should leave alone"),
-    ('call = "outer"; calls = [{ routine = "twice", arguments = [4] }, "twice", { trap = 1, expect.a0 = 8 }]', ""),
-    ('call = "outer"; calls = ["twice", { routine = "twice", arguments = [9] }]',
-     "at call 2, to `twice`, argument 1 is 8; expected 9"),
+    (
+        'call = "clear"; set.a0 = { address = "table" }; expect.table = [0]; no-stray-writes = true',
+        "the program changes memory at 0x10010004 (table+4), which it should leave alone",
+    ),
+    (
+        'call = "outer"'
+        '; calls = [{ routine = "twice", arguments = [4] }, "twice", { trap = 1, expect.a0 = 8 }]',
+        "",
+    ),
+    (
+        'call = "outer"; calls = ["twice", { routine = "twice", arguments = [9] }]',
+        "at call 2, to `twice`, argument 1 is 8; expected 9",
+    ),
     ('call = "outer"; calls = ["twice"]', "the calls made are `twice`, `twice`; expected `twice`"),
-    ('call = "outer"; call-counts = { twice = { least = 2 }, "trap 1" = 0, absent = 0 }',
-     "trap 0x01 is called 1 time; expected 0"),
+    (
+        'call = "outer"; call-counts = { twice = { least = 2 }, "trap 1" = 0, absent = 0 }',
+        "trap 0x01 is called 1 time; expected 0",
+    ),
     ('call = "viadown"; arguments = [5]; call-counts.down = 1', ""),
     ('call = "down"; arguments = [5]; call-counts.down = 0', ""),
     ('call = "quit"', "`quit` ends the program, but should return"),
@@ -97,7 +122,7 @@ MIPS_CASES = [
     ('forbid = "bgtz"', "work.s:42:2: `bgtz` is not allowed in this assignment"),
     ('forbid = "la"', "work.s:6:7: `la` is not allowed in this assignment"),
     ('call = "twice"; fill = 0x11223344; expect.t3 = 0x11223344; expect."*$sp-64" = 0x11223344', ""),
-]  # fmt: skip
+]
 LC3_CASES = [
     ('stdout = "hi"; calls = [{ trap = 0x22, expect.R0 = "hi" }, { trap = 0x25 }]', ""),
     ('set.text = "yo"; stdout = "yo"; expect.x3003 = { char = "y" }', ""),
@@ -117,9 +142,12 @@ LC3_CASES = [
 SIC_CASES = [
     ('call = "INC"; set.A = 41; expect = { A = 42, OUT = 42, CC = ">", NAME = { chars = "AB" } }', ""),
     ('call = "INC"; set.A = -3; expect.OUT = 2', "OUT is -2; expected 2"),
-    ('call = "INC"; set.A = 1; no-stray-writes = true', "the program changes memory at 000017 (OUT+2), which it should leave alone"),
-    ('fill = 5; expect = { OUT = 5, X = 5, A = 1 }', ""),
-]  # fmt: skip
+    (
+        'call = "INC"; set.A = 1; no-stray-writes = true',
+        "the program changes memory at 000017 (OUT+2), which it should leave alone",
+    ),
+    ("fill = 5; expect = { OUT = 5, X = 5, A = 1 }", ""),
+]
 SICXE_CASES = [
     ('call = "SQUARE"; set.F = 1.5; expect = { F = 2.25, T1 = 1.5 }', ""),
     ("trap = 3; expect.A = 7", ""),
@@ -142,7 +170,8 @@ def test_a_test_says_just_what_is_wrong(machine, program, test, said):
 
 
 ECHO = lines(
-    "main: li $v0, 14; li $a0, 0; move $a1, $gp; li $a2, 999; syscall; move $a2, $v0; li $a0, 1; li $v0, 15; syscall"
+    "main: li $v0, 14; li $a0, 0; move $a1, $gp; li $a2, 999; syscall"
+    "; move $a2, $v0; li $a0, 1; li $v0, 15; syscall"
 )
 
 # What is printed, the test, and whether it passes.
@@ -243,8 +272,9 @@ def test_a_return_is_seen_through_its_delay_slot():
 
 def test_the_routine_may_be_where_the_program_starts():
     program = lines(
-        "sum: li $v0, 0; beqz $a0, out; addiu $sp, $sp, -8; sw $ra, 0($sp); sw $a0, 4($sp); addiu $a0, $a0, -1"
-        "; jal sum; lw $a0, 4($sp); lw $ra, 0($sp); addiu $sp, $sp, 8; addu $v0, $v0, $a0;out: jr $ra"
+        "sum: li $v0, 0; beqz $a0, out; addiu $sp, $sp, -8; sw $ra, 0($sp); sw $a0, 4($sp)"
+        "; addiu $a0, $a0, -1; jal sum"
+        "; lw $a0, 4($sp); lw $ra, 0($sp); addiu $sp, $sp, 8; addu $v0, $v0, $a0;out: jr $ra"
     )
     assert problems("mips", program, 'call = "sum"\narguments = [4]\nreturns = 10\ncall-counts.sum = 4') == ""
     many = 'call = "sum"\narguments = [11000]\nreturns = 60505500\ncall-counts.sum.least = 99'

@@ -8,7 +8,8 @@ import stepdown
 PRINT = "li $v0, 1; syscall; li $v0, 10; syscall"
 STUDENT = lines(
     f".data;n: .word 1, 2;k: .word 10; .text;main: li $a0, 0; {PRINT}"
-    ";total: move $t9, $ra; jal helper; lw $t0, n+8; addu $v0, $v0, $t0; lw $t0, k; addu $v0, $v0, $t0; jr $t9"
+    ";total: move $t9, $ra; jal helper; lw $t0, n+8; addu $v0, $v0, $t0"
+    "; lw $t0, k; addu $v0, $v0, $t0; jr $t9"
     ";tail: b helper;helper: li $v0, 100;loop: jr $ra"
 )
 
@@ -35,7 +36,8 @@ def test_replacing_in_one_test_changes_no_other(tmp_path):
 
 
 LC3 = lines(
-    '.ORIG x3000; JSR GET; OUT; LEA R0, TEXT; PUTS; HALT;GET AND R0, R0, #0; RET;TEXT .STRINGZ "abc";Z .FILL 0; .END'
+    ".ORIG x3000; JSR GET; OUT; LEA R0, TEXT; PUTS; HALT;GET AND R0, R0, #0; RET"
+    ';TEXT .STRINGZ "abc";Z .FILL 0; .END'
 )
 SIC = lines("P START 0;FIRST JSUB GET; ADD N; WD #1;H J H;GET LDA #0; RSUB;N WORD 0; END FIRST")
 
@@ -43,12 +45,17 @@ SIC = lines("P START 0;FIRST JSUB GET; ADD N; WD #1;H J H;GET LDA #0; RSUB;N WOR
 @pytest.mark.parametrize(
     ("machine", "program", "harness", "printed"),
     [
-        ("lc3", LC3, '.GLOBAL GET; .GLOBAL TEXT; .ORIG x8000;GET LD R0, C; RET;C .FILL 65;TEXT .STRINGZ "z"; .END', "Az"),
+        (
+            "lc3",
+            LC3,
+            '.GLOBAL GET; .GLOBAL TEXT; .ORIG x8000;GET LD R0, C; RET;C .FILL 65;TEXT .STRINGZ "z"; .END',
+            "Az",
+        ),
         ("lc3", LC3, ".EXTERNAL TEXT; .ORIG x8000;MAIN LD R0, AT; PUTS; HALT;AT .FILL TEXT; .END", "abc"),
         ("sicxe", SIC, "H START 0; EXTDEF GET,N;GET LDA #64; RSUB;N WORD 2; END", "B"),
         ("sicxe", SIC, "H START 0; EXTREF GET;MAIN +JSUB GET; ADD #67; WD #1;E J E; END", "C"),
     ],
-)  # fmt: skip
+)
 def test_so_they_do_where_the_assembler_has_settled_the_uses(machine, program, harness, printed, tmp_path):
     assert (
         problems(machine, program, f'stdout = "{printed}"', 'link = "h.asm"', tmp_path, h_asm=lines(harness))
@@ -67,7 +74,8 @@ void save(void) { fputs("kept", fopen("log", "w")); }
 
 @pytest.mark.parametrize("machine", ["mips", "lc3", "sicxe"])
 def test_c_functions_are_called_without_a_main(machine):
-    test = 'call = "total"\narguments = [4]\nreturns = 37\nstdout = "t"\ncalls = ["helper"]\nkeeps-convention = true'
+    test = 'call = "total"\narguments = [4]\nreturns = 37\nstdout = "t"\n'
+    test += 'calls = ["helper"]\nkeeps-convention = true'
     assert problems(machine, {"a.c": C.partition("void save")[0]}, test) == ""
 
 
@@ -149,7 +157,7 @@ def test_a_file_that_must_be_written_cannot_be_handed_in():
             "max-memory = 0x100000",
             "its 1 MiB of memory",
         ),
-        ("main: li $v0, 32; syscall; j main", "max-system-calls = 100", "system calls"),
+        ("main: li $v0, 32; syscall; j main", "max-system-calls = 100", "after 100 system calls"),
         (
             "main: j main",
             "max-steps = 1_000_000_000_000\nmax-seconds = 0.05",

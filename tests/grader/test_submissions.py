@@ -41,22 +41,49 @@ def as_folder(folder, files):
 
 NESTED = zipped({"hw/a.s": b"", "hw/more.zip": zipped({"b.s": b""}), "__MACOSX/hw/._a.s": b""})
 LAYOUTS = {
-    "folders": (["ann/a.s", "bo/src/b.s", "cy/report.pdf", "list.txt"], {"ann": ["a.s"], "bo": ["b.s"], "cy": ["report.pdf"]}),
+    "folders": (
+        ["ann/a.s", "bo/src/b.s", "cy/report.pdf", "list.txt"],
+        {"ann": ["a.s"], "bo": ["b.s"], "cy": ["report.pdf"]},
+    ),
     "wrapped": (["hw1/ann/a.s", "hw1/bo/b.s"], {"ann": ["a.s"], "bo": ["b.s"]}),
-    "zips": (["ann.zip", "bo/work.zip", "cy.s"], {"ann": ["a.s", "b.s"], "bo": ["a.s", "b.s"], "cy": ["cy.s"]}),
+    "zips": (
+        ["ann.zip", "bo/work.zip", "cy.s"],
+        {"ann": ["a.s", "b.s"], "bo": ["a.s", "b.s"], "cy": ["cy.s"]},
+    ),
     "one student": (["main.s", "lib/util.s", ".git/x.s"], {"all": ["lib/util.s", "main.s"]}),
     "canvas": (
-        ["김민수_101_9001_sum.s", "김민수_101_9002_lab_2_3_x.s", "leeann_LATE_102_9003_hw.zip", "leeann_103_9004_a.s", "bo_104_text.html"],
-        {"김민수 101": ["lab_2_3_x.s", "sum.s"], "leeann 102 late": ["a.s", "b.s"], "leeann 103": ["a.s"], "bo 104": ["bo_104_text.html"]},
+        [
+            "김민수_101_9001_sum.s",
+            "김민수_101_9002_lab_2_3_x.s",
+            "leeann_LATE_102_9003_hw.zip",
+            "leeann_103_9004_a.s",
+            "bo_104_text.html",
+        ],
+        {
+            "김민수 101": ["lab_2_3_x.s", "sum.s"],
+            "leeann 102 late": ["a.s", "b.s"],
+            "leeann 103": ["a.s"],
+            "bo 104": ["bo_104_text.html"],
+        },
     ),
-    "canvas, anonymous": (["anon_aB3x9_77_a.s", "LATE_anon_Zq1w2_78_a.s"], {"anon aB3x9": ["a.s"], "anon Zq1w2 late": ["a.s"]}),
+    "canvas, anonymous": (
+        ["anon_aB3x9_77_a.s", "LATE_anon_Zq1w2_78_a.s"],
+        {"anon aB3x9": ["a.s"], "anon Zq1w2 late": ["a.s"]},
+    ),
     "moodle": (
-        ["김 민수_51_assignsubmission_file_/a.s", "Ann Lee_52_assignsubmission_file/x/a.s", "Ann Lee_52_assignsubmission_onlinetext/t.html"],
+        [
+            "김 민수_51_assignsubmission_file_/a.s",
+            "Ann Lee_52_assignsubmission_file/x/a.s",
+            "Ann Lee_52_assignsubmission_onlinetext/t.html",
+        ],
         {"김 민수 51": ["a.s"], "Ann Lee 52": ["t.html", "x/a.s"]},
     ),
-    "moodle, flat": (["Ann Lee_52_assignsubmission_file_a_b.s", "Bo_53_assignsubmission_file_w.zip"], {"Ann Lee 52": ["a_b.s"], "Bo 53": ["a.s", "b.s"]}),
+    "moodle, flat": (
+        ["Ann Lee_52_assignsubmission_file_a_b.s", "Bo_53_assignsubmission_file_w.zip"],
+        {"Ann Lee 52": ["a_b.s"], "Bo 53": ["a.s", "b.s"]},
+    ),
     "decomposed": ([unicodedata.normalize("NFD", "한글/a.s"), "bo/a.s"], {"한글": ["a.s"], "bo": ["a.s"]}),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("pack", [as_zip, as_folder])

@@ -20,6 +20,9 @@ from typing import NamedTuple
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import is_inside, read_file
 
+MAX_INNER_ENTRIES = 20_000
+
+_ENTRY_MAGIC = b"PK\x01\x02"
 _HAS_UTF8_NAME, _IS_ENCRYPTED = 0x800, 0x1
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, NotImplementedError)
 
@@ -63,6 +66,8 @@ def folder_members(root: str) -> Iterator[Member]:
 
 def zip_members(name: str, data: bytes | None = None) -> list[Member]:
     """Of the file at the path `name`, unless its `data` is given."""
+    if data and data.count(_ENTRY_MAGIC) > MAX_INNER_ENTRIES:  # each would take memory before it is looked at
+        raise _damaged(name, f"it has over {MAX_INNER_ENTRIES:,} entries")
     try:
         archive = zipfile.ZipFile(name if data is None else io.BytesIO(data))
     except _ZIP_FAULTS as problem:
@@ -73,7 +78,8 @@ def zip_members(name: str, data: bytes | None = None) -> list[Member]:
         parts = tuple(part for part in path.split("/") if part not in ("", "."))
         is_file = not path.endswith("/") and not stat.S_ISLNK(info.external_attr >> 16)
         if parts and is_file and all(map(_is_wanted, parts)):
-            members.append(Member(parts, info.file_size, partial(_read, archive, info, parts[-1])))
+            size = max(info.file_size, info.compress_size)
+            members.append(Member(parts, size, partial(_read, archive, info, parts[-1])))
     return sorted(members, key=lambda each: each.parts)
 
 

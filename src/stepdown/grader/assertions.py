@@ -91,13 +91,13 @@ class Assertions:
         keys = node.table(["routine", "trap", "arguments", "expect"])
         if ("routine" in keys) == ("trap" in keys):
             raise node.mistake("a call needs either `routine` or `trap`")
-        arguments = keys["arguments"].items() if "arguments" in keys else []
+        arguments = self._values.arguments(keys["arguments"]) if "arguments" in keys else ()
         state = self._state(keys["expect"].table(), test) if "expect" in keys else []
         if any(each.is_open for each in state):
             raise keys["expect"].mistake("the state at a call cannot come from the reference solution")
         return Called(
             keys["routine"].text() if "routine" in keys else keys["trap"].integer(),
-            tuple(as_word(self._values.value(each)) for each in arguments),
+            arguments,
             tuple(state),
         )
 

@@ -32,6 +32,7 @@ PATIENCE = 4  # times a test's own limits, on the clock, before its worker is ta
 ALLOCATIONS_PER_COLLECTION = 100_000
 
 _is_own_worker = False
+_one_at_a_time = threading.Lock()  # an executor's threads would share caches, and gain nothing
 
 
 def grade_class(
@@ -136,7 +137,8 @@ def _begin(lifeline: Connection) -> None:
 
 def _work(spec: Spec, submission: Submission, explain: bool) -> Grade:
     if not _is_own_worker:
-        return grade(spec, submission, explain=explain)
+        with _one_at_a_time:
+            return grade(spec, submission, explain=explain)
     with open(os.devnull, "w") as nowhere:
 
         def end_if_stuck(test: Test) -> None:

@@ -14,7 +14,7 @@ from stepdown.grader.assertions import Assertions, counts
 from stepdown.grader.reference import complete
 from stepdown.grader.spec import VERSION, Cost, Ending, File, Spec, Test
 from stepdown.grader.supplies import Supplies
-from stepdown.grader.values import Place, Value, ValueReader, as_word, real
+from stepdown.grader.values import Place, Value, ValueReader, real
 from stepdown.machines.settings import Settings, parse_device
 from stepdown.source.files import read_source
 from stepdown.source.suggest import did_you_mean
@@ -123,7 +123,7 @@ class _Reader:
             "stdin": self.supplies.content,
             "args": lambda node: tuple(each.text() for each in node.items()),
             "fill": self._fill,
-            "arguments": lambda node: tuple(as_word(self.values.value(each)) for each in node.items()),
+            "arguments": self.values.arguments,
             "ends": lambda node: _texts(node, get_args(Ending)),
             "ignore": lambda node: frozenset(_texts(node, IGNORABLE)),
             "call-counts": counts,
@@ -188,10 +188,10 @@ def _fields(nodes: Nodes, readers: dict[str, Callable[[Node], object]]) -> dict[
 
 
 def _check_combinations(own: Nodes, nodes: Nodes) -> None:
-    if len(starts := [key for key in _STARTS if key in nodes]) > 1:
-        raise nodes[starts[1]].mistake(
-            f"a test cannot have both `{starts[0]}` and `{starts[1]}`", at_key=True
-        )
+    for rivals in (_STARTS, ("stop-at", "stop-after")):
+        if len(given := [key for key in rivals if key in nodes]) > 1:
+            message = f"a test cannot have both `{given[0]}` and `{given[1]}`"
+            raise nodes[given[1]].mistake(message, at_key=True)
     for key, needed in _NEEDS.items():
         if key in own and not any(each in nodes for each in needed):
             help = "a whole program's command line is `args`" * (key == "arguments")

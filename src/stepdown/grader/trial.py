@@ -20,6 +20,7 @@ from stepdown.engine.system import System
 from stepdown.grader.arranging import arrange, fill, private_files, provoke, starting_label
 from stepdown.grader.deadline import OutOfTime
 from stepdown.grader.guest import Guest
+from stepdown.grader.metering import MeteredProcess
 from stepdown.grader.spec import Ending, Test
 from stepdown.grader.stage import Stage, Watch
 from stepdown.grader.values import RESULT, Number, Place, Real, Value
@@ -30,8 +31,6 @@ from stepdown.toolchain.running import conclude
 
 MAX_CALLS = 10_000  # that are recorded
 SLICE_SECONDS = 0.05
-STEPS_PER_SYSTEM_CALL = 400
-SYSTEM_CALLS_PER_BYTE = 8
 FLUSH_STEPS = 1_000_000
 
 _ENDINGS: dict[str, Ending] = {
@@ -91,8 +90,7 @@ class Trial:
         program, self._checker, self._profiler = stage.variant(
             self._watch, checked=checked or test.check, profiled=counts_cycles
         )
-        self.process: Process[System] = program.start(host, memory_limit=test.max_memory)
-        self.process.system_entries_left = _system_calls_allowed(test)
+        self.process: Process[System] = MeteredProcess(program, host, test)
         self.guest = Guest(stage, self.process)
 
     def _to_watch(self) -> Watch | None:
@@ -272,16 +270,3 @@ class Trial:
             self.stage.caller.begin(process, found.address, [0])
             self._run(FLUSH_STEPS, is_armed=False)
             process.restore(returned)
-
-
-def _system_calls_allowed(test: Test) -> int:
-    """Each takes as long as thousands of instructions, so the step limit alone would let a loop run long.
-
-    A sound program makes them in proportion to what it reads and writes.
-    """
-    if test.max_system_calls is not None:
-        return test.max_system_calls
-    expected = (match.text or b"" for output in test.outputs for match in output.matches)
-    size = sum(map(len, [test.stdin, *(each.data for each in test.files), *expected]))
-    for_transfers = size * SYSTEM_CALLS_PER_BYTE * (1 + test.device_delay)
-    return (test.stop_after or 0) + test.max_steps // STEPS_PER_SYSTEM_CALL + for_transfers

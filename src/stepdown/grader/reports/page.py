@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from itertools import chain, count
 
 from stepdown.grader.reports import concealed, spelt_out
 from stepdown.grader.reports.text import Command, differences, marks
@@ -55,8 +56,8 @@ def page_name(grade: Grade, taken: set[str]) -> str:
     """A file name that is safe on any system, and that `taken` then holds in small letters."""
     name = re.sub(r"[^\w-]+", "_", " ".join(filter(None, [grade.student[:MAX_NAME_LENGTH], grade.id[:20]])))
     name = re.sub(r"(?i)^(?=-|$|(con|prn|aux|nul|com\d|lpt\d)$)", "_", name)
-    while name.casefold() in taken:
-        name = f"{name[:MAX_NAME_LENGTH]}_{len(taken)}{'_' * name.endswith(str(len(taken)))}"
+    numbered = (f"{name}_{number}" for number in count(2))
+    name = next(each for each in chain([name], numbered) if each.casefold() not in taken)
     taken.add(name.casefold())
     return f"{name}.html"
 
