@@ -57,7 +57,7 @@ def test_a_mips_with_few_registers_and_instructions_agrees(seed, monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(20, 22))
-@pytest.mark.parametrize("machine", ["mips"])
+@pytest.mark.parametrize("machine", ["mips", "lc3", "sicxe"])
 def test_the_levels_agree(machine, seed):
     plain, optimised = (
         output(small(seed), machine, name="test.c", optimise=level, engine="python") for level in (0, 2)

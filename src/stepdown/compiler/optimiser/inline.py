@@ -6,9 +6,13 @@ from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from math import inf
+from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.ir import (
+    COMPARISONS,
+    DIVISIONS,
+    SHIFTS,
     Address,
     Aggregate,
     Block,
@@ -24,19 +28,31 @@ from stepdown.compiler.ir import (
 )
 from stepdown.compiler.model import DataModel
 
-# The most instructions that a callee may have: anywhere, where speed was asked for or a loop repeats
-# the call, and where this is the only call.
-SMALL, HOT, ONLY_CALL = 12, 60, 250
+
+class Limits(NamedTuple):
+    """The largest callee that is inlined."""
+
+    anywhere: int
+    hot: int  # where a loop repeats the call, or the function is marked `inline`
+    only_call: int = 250
+
+
+ROOMY, CRAMPED = Limits(12, 60), Limits(5, 24)
+CRAMPED_POINTER_BITS = 24
 MAX_CALLER = 3000
 MAX_FRAME = 256  # so that inlining adds little to the stack of a recursive caller
-SMALL_MEMORY_BITS = 24
+
+# On a small machine each of these takes several instructions.
+_LONG = COMPARISONS | SHIFTS | DIVISIONS | {Op.MUL, Op.CALL}
+LONG_SIZE = 3
 
 
 class Inliner:
     def __init__(self, module: Module, model: DataModel) -> None:
         self.functions = {each.name: each for each in module.functions}
         self.pointer = Type(model.pointer.bits)
-        self.hot_limit = HOT if model.pointer.bits > SMALL_MEMORY_BITS else 2 * SMALL
+        self.word_bits = model.word_bits
+        self.limits = ROOMY if model.pointer.bits > CRAMPED_POINTER_BITS else CRAMPED
         self.mentions = {each.name: each.mentioned_names() for each in module.functions}
         self.counts = Counter(name for names in self.mentions.values() for name in names)
         self.counts.update(name for each in module.globals for name in each.mentioned_names())
@@ -55,14 +71,21 @@ class Inliner:
         return [self.functions[name] for name in order[:-1]]
 
     def offer(self, function: Function) -> None:
-        ops = [each.op for each in function.instructions() if each.op not in (Op.PHI, Op.JUMP)]
-        is_self_contained = function.signature.named is None and Op.ALLOCATE not in ops
+        work = [each for each in function.instructions() if each.op not in (Op.PHI, Op.JUMP)]
+        is_self_contained = function.signature.named is None and all(
+            each.op is not Op.ALLOCATE for each in work
+        )
         if is_self_contained and sum(each.size for each in function.used_slots()) <= MAX_FRAME:
-            self.sizes[function.name] = len(ops)
+            self.sizes[function.name] = len(work) if self.limits is ROOMY else sum(map(self._size, work))
+
+    def _size(self, instruction: Instruction) -> int:
+        values = [*instruction.operands, *filter(None, [instruction.result])]
+        words = max([1, *(each.type.bits // self.word_bits for each in values)])
+        return words**2 * (LONG_SIZE if instruction.op in _LONG else 1)  # carries cost more than the words do
 
     def unroll_recursion(self, function: Function) -> bool:
         """Inline a small function in itself, once. That spares the calls that would return at once."""
-        is_small = self.sizes.get(function.name, inf) <= self.hot_limit // 2
+        is_small = self.sizes.get(function.name, inf) <= self.limits.hot // 2
         if not is_small or function.name not in function.mentioned_names():
             return False
         self.functions[function.name] = snapshot = copy(function)
@@ -96,10 +119,10 @@ class Inliner:
         if not isinstance(address, Address) or address.base not in self.sizes:
             return None
         callee = self.functions[str(address.base)]
-        limit = self.hot_limit if is_in_loop or callee.is_inline else SMALL
+        limit = self.limits.hot if is_in_loop or callee.is_inline else 0
         if not callee.is_exported and self.counts[callee.name] == 1:
-            limit = ONLY_CALL
-        fits = self.sizes[callee.name] <= max(SMALL, min(limit, room))
+            limit = self.limits.only_call
+        fits = self.sizes[callee.name] <= max(self.limits.anywhere, min(limit, room))
         return callee if fits and call.detail == callee.signature else None
 
     def _expand(self, function: Function, block: Block, call: Instruction, callee: Function) -> list[Block]:

@@ -38,6 +38,12 @@ MAX_UNROLLED_COPY = 64
 SMALL_SLOT = 64
 
 STORES = {Type(32, True): "swc1", Type(64, True): "sdc1"}
+STORE_BYTES = {
+    1: "sb {0}, {1}({base})",
+    2: "sh {0}, {1}({base})",
+    3: "sh {0}, {1}({base}); srl {t}, {0}, 16; sb {t}, {2}({base})",
+    4: "sw {0}, {1}({base})",
+}
 COPY_WORDS = (
     "{t} = {0}; addiu {u}, $sp, {1}; {.copy}:; lw {v}, 0({t}); addiu {t}, {t}, 4; sw {v}, 0({u}); "
     "addiu {u}, {u}, 4; addiu {v}, $sp, {2}; bne {u}, {v}, {.copy}"
@@ -93,9 +99,7 @@ class MipsFrame(Frame):
             if isinstance(parameter.type, Aggregate) or not sources:
                 self.receive(parameter, offset)
             if parameter.slot:
-                store = STORES[parameter.type] if register and isinstance(parameter.type, Type) else "sw"
-                for index, source in enumerate(sources):
-                    code.emit(store + " {0}, {1}({base})", source, Place(parameter.slot, 4 * index))
+                self._store_parameter(parameter, parameter.slot, sources)
             elif _is_float(parameter.type) and sources and not register:
                 for whole in parameter.registers:
                     moves = "mtc1 {0}, {r}; mthc1 {1}, {r}" if len(sources) == 2 else "mtc1 {0}, {r}"
@@ -108,6 +112,14 @@ class MipsFrame(Frame):
             self.offsets[rest] = 0
             for offset in range(self.named_size, IN_REGISTERS, 4):
                 code.emit("sw {0}, {1}({base})", ARGUMENTS[offset // 4], Place(rest, offset))
+
+    def _store_parameter(self, parameter: Parameter, slot: Slot, sources: list[Register]) -> None:
+        for offset, source in zip(range(0, slot.size, 4), sources, strict=False):
+            if source.bank is FLOATS and isinstance(parameter.type, Type):
+                template = STORES[parameter.type] + " {0}, {1}({base})"
+            else:
+                template = STORE_BYTES[min(slot.size - offset, 4)]
+            self.code.emit(template, source, Place(slot, offset), Place(slot, offset + 2))
 
     def call(
         self, callee: Node, arguments: list[Argument], signature: Signature, result: list[Register]
