@@ -270,12 +270,15 @@ def test_registers_may_start_with_any_value():
     assert judge(SIC, "".join([f"{rows[0]} L\n", *(f"{row} 000000\n" for row in rows[1:])])).mistake is None
 
 
-@pytest.mark.parametrize("example", ["mips/sort.s", "lc3/hello.asm", "sic/hello.asm", "c/hello.c"])
+@pytest.mark.parametrize(
+    "example", ["mips/interrupts.s", "lc3/interrupts.asm", "sic/interrupts.asm", "c/hello.c"]
+)
 @pytest.mark.parametrize("topics", ["steps", "writes", "steps,writes"])
 def test_our_own_traces_pass(example, topics, tmp_path):
     source, trace = ROOT / "examples" / example, tmp_path / "trace"
-    cli("run", source, "--trace", topics, "--trace-file", trace)
-    result = cli("diff", source, trace)
+    (tmp_path / "keys").write_text("ab")
+    cli("run", source, "--trace", topics, "--trace-file", trace, "--max-steps", 300, stdin="ab")
+    result = cli("diff", source, trace, "--input", tmp_path / "keys", "--partial")
     assert "this trace is right" in result.out, result.err
 
 

@@ -60,6 +60,7 @@ def describe(case: Case, divergence: Divergence) -> Diagnostic:
     for register, value in given.items():
         process[register] = value
     process.run(step - 1)
+    process.settle()
     explanation, line = explain_at(case.reference.machine, process, process.pc), place_of(process, process.pc)
     cause = _cause(case, process, place, expected, found) if explanation and found is not None else ""
     message = f"step {step:,}{f', line {line.line}' if line else ''}: {what}" + f"; {cause}" * bool(cause)
@@ -76,7 +77,9 @@ def _cause(case: Case, process: Process[System], place: Place, right: int, wrong
     formulas = formulas_of(case.reference.machine, decoded, State.of(process), traits, process.byte_order)
     effects, bits = formulas.effects, case.architecture.word_bits
     if is_service(effects):
-        return "if the program reads input, give the same with --input" * (place is not None)
+        return "if the program reads input, give the same with --input" * (
+            place is not None and not case.stdin
+        )
     if place is None and not effects.jump and process.pending is None:
         return f"this instruction does not jump, so PC moves on by {decoded.size}"
     if isinstance(place, Register) and all(register is not place for register, _ in effects.writes):

@@ -67,6 +67,7 @@ class _Run:
 
     def step(self) -> _Step:
         process = self.process
+        process.settle()  # an interrupt is taken between two rows
         pc, before = process.pc, list(process.registers)
         if pc not in self._is_service:
             found = plain_effects(process, pc)
@@ -85,6 +86,8 @@ class _Run:
         )
 
     def _check_pc(self, token: Token | None) -> None:
+        if token:
+            self.process.settle()
         if token and token.number() != self.process.pc:
             raise self._differs(None, self.process.pc, token.number(), token.span)
         self.agreed += bool(token)
@@ -159,7 +162,7 @@ class _Run:
                 pc, shown = waiting.popleft()
                 self.agreed, silent = self.agreed + bool(pc), 0
                 self._check_values([shown], step)
-                due = [each for each in due if not self._covers(shown.place, each)]
+                due = [each for each in due if not self._covers(shown, each)]
                 step = step._replace(written=step.written - {shown.place})
             if due and not step.is_service:
                 if not waiting:
@@ -186,18 +189,18 @@ class _Run:
         place = shown.place
         if pc and pc.number() != step.pc:
             return False
-        is_due = any(self._covers(place, each) for each in due)
+        is_due = any(self._covers(shown, each) for each in due)
         if is_due or isinstance(place, int):
             return is_due
         is_same = shown.value.number(self.radix) == self.process[place]
         return place.is_zero or (place in step.written and (bool(pc) or is_same))
 
-    def _covers(self, shown: Register | int, written: Register | int) -> bool:
+    def _covers(self, shown: Shown, written: Register | int) -> bool:
         """A narrow store may be shown as the word around it."""
-        is_around = (
-            isinstance(written, int) and shown == written - written % self.case.architecture.word_units
-        )
-        return is_around or shown == written
+        architecture = self.case.architecture
+        if isinstance(written, Register) or len(digits_in(shown.value.text)) == 2 * architecture.unit_bytes:
+            return shown.place == written
+        return shown.place in (written, written - written % architecture.word_units)
 
 
 class _Differs(Exception):
