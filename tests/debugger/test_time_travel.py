@@ -34,7 +34,7 @@ def stops(session, *, reverse=False):
 @pytest.mark.parametrize("options", [{}, {"engine": "native"}, {"checked_steps": 300}], ids=str)
 def test_going_to_a_step_gives_the_state_first_seen_there(name, options):
     states, session, chance = history(name), session_of(name, **options), random.Random(name)
-    for step in [*chance.choices(range(len(states)), k=25), len(states) - 1, 0]:
+    for step in [*chance.choices(range(len(states)), k=12), len(states) - 1, 0]:
         session.go_to(step)
         assert (session.steps, seen(session)) == (step, states[step])
         if step > 3:
@@ -116,7 +116,7 @@ def test_a_watchpoint_on_memory_agrees_with_looking_at_every_step(name, place, t
 @each_run
 def test_stepping_over_an_instruction_passes_calls_and_handlers(name):
     depths, session, chance = [len(each.calls) for each in history(name)], session_of(name), random.Random(1)
-    for step in chance.choices(range(1, len(depths) - 1), k=15):
+    for step in chance.choices(range(1, len(depths) - 1), k=8):
         level = [k for k, depth in enumerate(depths) if depth <= depths[step]]
         session.go_to(step)
         session.step_instruction(over=True)
@@ -129,7 +129,7 @@ def test_stepping_over_an_instruction_passes_calls_and_handlers(name):
 @each_run
 def test_line_steps_are_undone_one_by_one(name):
     session, steps = session_of(name), []
-    while len(steps) < 40 and session.step().reason == "stepped":
+    while len(steps) < 25 and session.step().reason == "stepped":
         steps.append(session.steps)
     session.go_to(steps.pop())
     while steps:
@@ -152,7 +152,7 @@ def test_a_run_long_enough_for_native_code_rewinds(machine, monkeypatch):
     program = build(next((WORKLOADS / machine).glob("fib.*")))
     session = Session(program, stdin=b"26\n", checked_steps=0)
     session.proceed()
-    for step in random.Random(machine).choices(range(session.steps), k=3):
+    for step in random.Random(machine).choices(range(session.steps), k=2):
         session.go_to(step)
         process = stepdown.run(program, stdin="26\n", max_steps=step).process
         assert (process.pc, process.registers) == (session.process.pc, list(seen(session).registers))

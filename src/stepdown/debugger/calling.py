@@ -21,9 +21,19 @@ from stepdown.engine.stops import Fault, Stop
 from stepdown.engine.system import System
 from stepdown.isa.architecture import Convention
 from stepdown.isa.effects import Effects
+from stepdown.isa.values import Register
 
-Argument = int | bytes
-"""A word; or a string, which is put on the stack and passed by its address."""
+
+class Bits(NamedTuple):
+    """A floating-point number, or an integer that is wider than a word."""
+
+    bits: int
+    width: int
+    is_float: bool
+
+
+Argument = int | Bits | bytes
+"""An `int` is one word. Bytes are a string, which is put on the stack and passed by its address."""
 
 
 class Call(NamedTuple):
@@ -50,9 +60,12 @@ class Caller:
         """Pass the arguments, and leave the process at the routine's first instruction."""
         convention, stack = self.convention, self.convention.stack_pointer
         before = tuple(process.registers[: self.controls.call.slot + 1])
-        top, words = self._push(process, arguments)
+        try:
+            top, registers = self._push(process, arguments)
+        except Fault as fault:
+            raise Refusal(f"there is no room on the stack for the arguments: {fault.message}") from None
         call = Call(entry, top, before, process.pc, process.pending, process.came_from, process.exit)
-        for register, word in zip(convention.arguments, words, strict=False):
+        for register, word in registers.items():
             process[register] = word
         if stack:
             process[stack] = top
@@ -62,42 +75,47 @@ class Caller:
         process.exit = None
         return call
 
-    def _push(self, process: Process[System], arguments: Sequence[Argument]) -> tuple[int, list[int]]:
-        """The new stack pointer, and every argument as a word."""
-        convention, architecture = self.convention, process.architecture
-        size, extra = architecture.word_units, max(0, len(arguments) - len(convention.arguments))
-        if convention.stack_pointer is None:
-            if extra or any(isinstance(each, bytes) for each in arguments):
-                help = "set registers first, or name them under [convention] in stepdown.toml"
-                raise Refusal("this program's calling convention has no place for these arguments", help)
-            return 0, [each for each in arguments if isinstance(each, int)]
-        ordinary = (
-            each.end for each in process.memory.regions if "w" in each.permissions and not each.is_device
-        )
-        top = process[convention.stack_pointer] or max(ordinary)  # the program has yet to make a stack
+    def _push(
+        self, process: Process[System], arguments: Sequence[Argument]
+    ) -> tuple[int, dict[Register, int]]:
+        """Put what goes on the stack there. Gives the new stack pointer, and what goes in registers."""
+        convention, architecture, stack = self.convention, process.architecture, self.convention.stack_pointer
+        size, gap = architecture.word_units, convention.stack_argument_offset
+        ends = (each.end for each in process.memory.regions if "w" in each.permissions and not each.is_device)
+        top = process[stack] or max(ends) if stack else 0  # a program may have yet to make its stack
 
         def reserve(units: int, align: int) -> int:
             nonlocal top
+            if units and stack is None:
+                help = "set registers first, or name them under [convention] in stepdown.toml"
+                raise Refusal("this program's calling convention has no place for these arguments", help)
             top = (top - units) // align * align if convention.stack_grows_down else top + units
             return top if convention.stack_grows_down else top - units
 
-        words = []
-        try:
-            for each in arguments:
-                if isinstance(each, bytes):
-                    units = [
-                        byte.to_bytes(architecture.unit_bytes, process.byte_order) for byte in each + b"\0"
-                    ]
-                    each = reserve(len(units), size)
-                    process.write(each, b"".join(units))
+        words: list[int] = []
+        for each in arguments:
+            if isinstance(each, bytes):
+                units = [code.to_bytes(architecture.unit_bytes, process.byte_order) for code in each + b"\0"]
+                words.append(reserve(len(units), size))
+                process.write(words[-1], b"".join(units))
+            elif isinstance(each, Bits):
+                parts = _words(each, architecture.word_bits)
+                words += [0] * (len(words) % len(parts) if gap else 0)  # room for registers keeps alignment
+                words += parts if process.byte_order == "little" else reversed(parts)
+            else:
                 words.append(each)
-            gap = convention.stack_argument_offset
-            first = reserve(gap + extra * size, 2 * size if gap else 1) + gap
-            for index, word in enumerate(words[len(convention.arguments) :]):
-                process.store(first + index * size & process.address_mask, architecture.word_bits, word)
-        except Fault as fault:
-            raise Refusal(f"there is no room on the stack for the arguments: {fault.message}") from None
-        return top, words
+        stacked = words[len(convention.arguments) :]
+        first = reserve(gap + len(stacked) * size, 2 * size if gap else 1) + gap
+        for index, word in enumerate(stacked):
+            process.store(first + index * size & process.address_mask, architecture.word_bits, word)
+        registers = dict(zip(convention.arguments, words, strict=False))
+        for register, each in zip(convention.float_arguments, arguments, strict=False):
+            if not (isinstance(each, Bits) and each.is_float):
+                break
+            registers.update(
+                zip(architecture.registers[register.slot :], _words(each, register.width), strict=False)
+            )
+        return top, registers
 
     def run(self, process: Process[System], steps: int) -> Stop | None:
         """Run `steps` instructions at most. Gives None if the routine returns, else what stopped it."""
@@ -136,3 +154,8 @@ class Caller:
         """Put the registers back as they were before the call. What it did to memory stays."""
         process.registers[: len(call.registers)] = call.registers
         process.pc, process.pending, process.came_from, process.exit = call[3:]
+
+
+def _words(value: Bits, word_bits: int) -> list[int]:
+    """The least significant first."""
+    return [value.bits >> shift & (1 << word_bits) - 1 for shift in range(0, value.width, word_bits)]

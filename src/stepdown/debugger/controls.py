@@ -39,7 +39,7 @@ def with_controls(program: Program, convention: Convention) -> tuple[Program, Co
     program = track_calls(program, convention.stack_pointer)
     depth, first = (
         depth_register(program),
-        len(program.architecture.registers) + len(program.code.extra_registers),
+        program.free_slot,
     )
     assert depth
     registers = tuple(

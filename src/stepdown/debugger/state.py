@@ -188,17 +188,16 @@ class Future:
         return self._base
 
     def load(self, address: Value, width: int) -> Value:
-        old, store = self.load_before(address, width), self._store
+        store, size = self._store, width // self._unit_bits
+        is_same = store.address.eq(address) if store and store.value.width == width else NEVER
+        if store and is_same.known:
+            return store.value
+        align = size if address.known is not None and not address.number % size and size in (2, 4) else 1
+        self.loads.append(load := Load(Value(op.LOADED, width), address, align, is_peek=True))
         if store is None:
-            return old
-        is_same = store.address.eq(address) if store.value.width == width else NEVER
-        size = store.value.width // self._unit_bits
-        self.doubt |= overlaps(store.address, size, address, width // self._unit_bits) & ~is_same
-        return select(is_same, store.value.zext(width), old)
-
-    def load_before(self, address: Value, width: int) -> Value:
-        self.loads.append(Load(Value(op.LOADED, width), address, 1, is_peek=True))
-        return self.loads[-1].result
+            return load.result
+        self.doubt |= overlaps(store.address, store.value.width // self._unit_bits, address, size) & ~is_same
+        return select(is_same, store.value.zext(width), load.result)
 
 
 def overlaps(address: Value, size: int, other: Value, other_size: int) -> Value:

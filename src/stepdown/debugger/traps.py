@@ -111,18 +111,24 @@ class Traps:
             when |= does
         if when.known == 0:
             return []
-        future = Future(self._types.unit_bits, None, constant(watch.base, self._types.address_bits), effects)
-        item, place = watch.item, watch.item.holder
+        item, place, store, is_partial = watch.item, watch.item.holder, effects.store, NEVER
+        if isinstance(place, InMemory) and store and watch.trigger == "change" and item.type.is_scalar:
+            # Every store pays for this test, so it looks closely only at one that fits the place exactly.
+            if store.value.width != item.type.bits:
+                return self.controls.trap(when)
+            if store.align == self._types.size(item.type) and not place.address.number % store.align:
+                when = store.address.eq(place.address)
+            else:
+                is_partial = store.address.ne(place.address)
+            effects = effects._replace(store=store._replace(address=place.address))
+        base = constant(watch.base, self._types.address_bits)
+        past, future = (Future(self._types.unit_bits, None, base, each) for each in (None, effects))
+        holds = _may_hold(self.inspector.evaluator(watch.pc, future), test)
         if watch.trigger == "change" and item.type.is_scalar and not isinstance(place, View):
-            past = Future(self._types.unit_bits, None, future.frame_base(), None)
-            is_different = read(past, item).ne(read(future, item))
-            future.loads += past.loads
-        else:
-            is_different = ALWAYS
+            holds &= read(past, item).ne(read(future, item))
         if watch.owner:
             when &= register_value(self.controls.depth).geu(watch.depth - 1)
-        holds = _may_hold(self.inspector.evaluator(watch.pc, future), test)
-        return [*future.loads, *self.controls.trap(when & (is_different & holds | future.doubt))]
+        return [*past.loads, *future.loads, *self.controls.trap(when & (holds | future.doubt | is_partial))]
 
 
 def accesses(
@@ -137,8 +143,8 @@ def accesses(
         for address, width in stores + loads * (watch.trigger in ("read", "access")):
             yield overlaps(address, width // unit_bits, place.address, size), address
     elif isinstance(place, InRegisters | View):
-        if any(register.slot in _slots(place, register_count) for register, _ in effects.writes):
-            yield ALWAYS, NEVER
+        slots = _slots(place, register_count)
+        yield from ((ALWAYS, NEVER) for register, _ in effects.writes if register.slot in slots)
 
 
 def _slots(place: InRegisters | View, register_count: int) -> frozenset[int]:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from stepdown.debugger.calling import Argument
+from itertools import zip_longest
+
+from stepdown.debugger.calling import Argument, Bits
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.expressions import Evaluator
 from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.showing import Shown, show
-from stepdown.debugger.state import InMemory, Item, Present, Viewpoint
+from stepdown.debugger.state import InMemory, InRegisters, Item, Present, Viewpoint
 from stepdown.debugger.symbols import Routine
 from stepdown.debugger.syntax import Node, unescape
+from stepdown.debugger.types import Type
 
 
 def assign(inspector: Inspector, viewpoint: Viewpoint, place: str, value: str) -> Shown:
@@ -45,30 +48,26 @@ def call_arguments(inspector: Inspector, viewpoint: Viewpoint, text: str) -> tup
     entry = evaluator.address(callee)
     if inspector.process.instruction_at(entry) is None:
         raise Refusal(f"there is no code at {inspector.symbols.describe(entry)}")
-    routine = inspector.symbols.routine_at(entry)
-    if routine and not routine.module.is_member:
-        table = types.table(routine.info)
+    wanted: list[Type] = []
+    if routine := inspector.symbols.routine_at(entry):
+        table, name = types.table(routine.info), routine.procedure.name
         wanted = [table[each.type] for each in routine.procedure.variables if each.is_parameter]
         if len(given) < len(wanted):
-            raise Refusal(f"`{routine.procedure.name}` takes {len(wanted)} argument{'s' * (len(wanted) > 1)}")
-        is_narrow = (
-            each.is_scalar and each.kind != "float" and each.bits <= types.word.bits for each in wanted
-        )
-        if not all(is_narrow) or table[routine.procedure.result].fields:
-            raise Refusal(f"`{routine.procedure.name}` passes structures or wide values", _ONLY_WORDS)
-    return entry, [_argument(evaluator, each) for each in given]
+            raise Refusal(f"`{name}` takes {len(wanted)} argument{'s' * (len(wanted) > 1)}")
+        if any(each.fields for each in (*wanted, table[routine.procedure.result])):
+            raise Refusal(f"`{name}` passes a structure by value, which `call` cannot do")
+    return entry, [_argument(evaluator, node, type) for node, type in zip_longest(given, wanted)]
 
 
-_ONLY_WORDS = "`call` passes only what fits in a word: integers, characters, addresses and strings"
-
-
-def _argument(evaluator: Evaluator, node: Node) -> Argument:
+def _argument(evaluator: Evaluator, node: Node, wanted: Type | None) -> Argument:
     if node.kind == "string":
         return unescape(node.text)
     item = evaluator.item(node)
-    if item.type.kind == "float":
-        raise Refusal("a floating-point number cannot be passed", _ONLY_WORDS)
-    return evaluator.convert(item, evaluator.types.word).number
+    type = wanted or evaluator.scalar(item)[0]
+    bits = evaluator.convert(item, type).number
+    if type.kind == "float" or type.bits > evaluator.types.word.bits:
+        return Bits(bits, type.bits, type.kind == "float")
+    return type.number(bits)
 
 
 def returned_value(inspector: Inspector, routine: Routine | None, stack_pointer: int) -> Shown | None:
@@ -80,7 +79,10 @@ def returned_value(inspector: Inspector, routine: Routine | None, stack_pointer:
     if not type.is_scalar:
         return None
     if registers:
-        return show(evaluator, scope.in_registers(registers[0], type), registers[0].name)
+        holders = registers[: 1 + (type.bits > registers[0].width)]
+        if type.kind != "float" and inspector.process.byte_order != scope.architecture.byte_order:
+            holders.reverse()
+        return show(evaluator, Item(type, InRegisters(tuple(holders))), registers[0].name)
     if convention.result_on_stack and stack and inspector.process[stack] != stack_pointer:
         return show(evaluator, scope.at(inspector.process[stack], type))
     return None
