@@ -63,7 +63,7 @@ LOOPS = {
 
 def program(number: int) -> str:
     calls = "; ".join(CALL.format(n=n) for n in FACTORS)
-    text = PROGRAM.format(calls=calls, compare="bge" if number % 10 == 9 else "ble")
+    text = PROGRAM.format(calls=calls, compare="bge" if number % 10 == 5 else "ble")
     text += "".join(SUM.format(n=n) for n in FACTORS)
     for letter, register in zip("ABCD", random.Random(number).sample(range(10), 4), strict=True):
         text = text.replace(letter, f"$t{register}")

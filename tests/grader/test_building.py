@@ -79,6 +79,16 @@ def test_c_functions_are_called_without_a_main(machine):
     assert problems(machine, {"a.c": C.partition("void save")[0]}, test) == ""
 
 
+@pytest.mark.parametrize(
+    ("machine", "number"), [("mips", "{{ double = {} }}"), ("sicxe", "{}"), ("lc3", "{}")]
+)
+def test_floats_are_passed_and_returned(machine, number):
+    kind = "double" if "double" in number else "float"
+    program = {"a.c": f"{kind} second({kind} a, {kind} b, int n) {{ return n == 3 ? b : a; }}"}
+    a, b = number.format(1.5), number.format(2.25)
+    assert problems(machine, program, f'call = "second"\narguments = [{a}, {b}, 3]\nreturns = {b}') == ""
+
+
 def test_c_is_replaced_but_for_what_is_static(tmp_path):
     harness = "int base = 100, total(int); int check(void) { return 9; } int helper(void) { return 0; }\n"
     harness += "int main(void) { return total(4); }"

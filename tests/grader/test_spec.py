@@ -24,7 +24,7 @@ MISTAKES = [
     ("data.a0 = [1]", "a0", "cannot name data"),
     ("returns = 1", "returns", "needs `call`"),
     ('arguments = ["x"]', "arguments", "`args`"),
-    ('calls = [{ routine = "f", arguments = [1.5] }]', "1.5", "$f12"),
+    ('calls = [{ routine = "f", arguments = [1.5] }]', "[1.5]", "$f12"),
     ('forbid = ["mull"]', '"mull"', "did you mean `mul"),
     ('ignore = "space"', '"space"', "did you mean `spaces`?"),
     ('stdout.pattern = "("', '"("', "not a regular expression"),

@@ -5,10 +5,12 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator, Mapping
 
+from stepdown.debugger.calling import Argument, Bits
 from stepdown.engine.files import MemoryFiles
 from stepdown.grader.guest import Guest
 from stepdown.grader.spec import Test
 from stepdown.grader.stage import Stage
+from stepdown.grader.values import Real, Value
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import BuildError, error
 
@@ -68,7 +70,7 @@ def kept_registers(guest: Guest, test: Test) -> list[Register]:
     return [*named, *(guest.stage.convention.callee_saved if test.keeps_convention else ())]
 
 
-def arrange(guest: Guest, test: Test) -> list[int]:
+def arrange(guest: Guest, test: Test) -> list[Argument]:
     """Lay out the test's data and set its places. Gives the arguments of its call."""
     process, chance = guest.process, random.Random(test.seed)
     for register in kept_registers(guest, test):
@@ -77,7 +79,12 @@ def arrange(guest: Guest, test: Test) -> list[int]:
     guest.define(test.data)
     for place, value in test.set:
         guest.assign(place, value)
-    return [guest.word(each) for each in test.arguments] if test.call else []
+    return [_argument(guest, each) for each in test.arguments] if test.call else []
+
+
+def _argument(guest: Guest, value: Value) -> Argument:
+    bits = guest.word(value)
+    return Bits(bits, guest.layout.bits(value), is_float=True) if isinstance(value, Real) else bits
 
 
 def provoke(guest: Guest, test: Test) -> None:

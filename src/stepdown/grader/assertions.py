@@ -10,7 +10,7 @@ from stepdown import machines
 from stepdown.engine.system import Picture
 from stepdown.grader.spec import Called, Match, Output, Test, Wanted
 from stepdown.grader.supplies import CONTENT_FORMS, Supplies
-from stepdown.grader.values import RESULT, Number, Place, Value, ValueReader, as_word
+from stepdown.grader.values import RESULT, Number, Place, Real, Value, ValueReader, as_word
 from stepdown.machines.settings import parse_number
 from stepdown.source.toml import Node
 
@@ -92,6 +92,9 @@ class Assertions:
         if ("routine" in keys) == ("trap" in keys):
             raise node.mistake("a call needs either `routine` or `trap`")
         arguments = self._values.arguments(keys["arguments"]) if "arguments" in keys else ()
+        if any(isinstance(each, Real) for each in arguments):
+            help = 'name its register, as in expect."$f12" = 1.5'
+            raise keys["arguments"].mistake("a float argument cannot be checked here", help)
         state = self._state(keys["expect"].table(), test) if "expect" in keys else []
         if any(each.is_open for each in state):
             raise keys["expect"].mistake("the state at a call cannot come from the reference solution")

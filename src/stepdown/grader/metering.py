@@ -7,12 +7,6 @@ count stops it at the same place on every computer.
 
 from __future__ import annotations
 
-from stepdown.engine.host import Host
-from stepdown.engine.process import Process
-from stepdown.engine.program import Program
-from stepdown.engine.stops import LimitReached
-from stepdown.engine.system import System
-from stepdown.engine.tiering import Policy
 from stepdown.grader.spec import Test
 
 FEWEST_CALLS = 20_000
@@ -20,21 +14,7 @@ STEPS_PER_CALL = 500
 CALLS_PER_BYTE = 8
 
 
-class MeteredProcess(Process[System]):
-    def __init__(self, program: Program, host: Host, test: Test) -> None:
-        self._allowed, self._made = _calls_allowed(test), 0
-        super().__init__(program, program.new_system(), host, Policy(), test.max_memory)
-
-    def enter_system(self) -> None:
-        super().enter_system()
-        self._made += 1
-        if self._made > self._allowed:
-            message = f"the program has not ended after {self._allowed:,} system calls and device accesses"
-            help = "look for a loop that never ends, or raise `max-system-calls` in the spec"
-            raise LimitReached("system-call-limit", message, help)
-
-
-def _calls_allowed(test: Test) -> int:
+def system_calls_allowed(test: Test) -> int:
     """A sound program makes them in proportion to what it reads and writes."""
     if test.max_system_calls is not None:
         return test.max_system_calls

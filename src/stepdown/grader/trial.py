@@ -20,7 +20,7 @@ from stepdown.engine.system import System
 from stepdown.grader.arranging import arrange, fill, private_files, provoke, starting_label
 from stepdown.grader.deadline import OutOfTime
 from stepdown.grader.guest import Guest
-from stepdown.grader.metering import MeteredProcess
+from stepdown.grader.metering import system_calls_allowed
 from stepdown.grader.spec import Ending, Test
 from stepdown.grader.stage import Stage, Watch
 from stepdown.grader.values import RESULT, Number, Place, Real, Value
@@ -90,7 +90,8 @@ class Trial:
         program, self._checker, self._profiler = stage.variant(
             self._watch, checked=checked or test.check, profiled=counts_cycles
         )
-        self.process: Process[System] = MeteredProcess(program, host, test)
+        self.process: Process[System] = program.start(host, memory_limit=test.max_memory)
+        self.process.system_entries_left = system_calls_allowed(test)
         self.guest = Guest(stage, self.process)
 
     def _to_watch(self) -> Watch | None:
@@ -129,7 +130,7 @@ class Trial:
         self.ending = self._advance(process.steps + steps)
         if self.ending == "step-limit" and steps == test.stop_after:
             self.ending = "stop"
-        self.stop = Stop("paused") if self.ending in ("return", "stop") else conclude(process, self.stop).stop
+        self.stop = Stop("paused") if self.ending in ("return", "stop") else self._concluded()
         self.cycles += self._cycles_so_far()
         if self._checker:
             self._arm(False)
@@ -138,6 +139,15 @@ class Trial:
         if self.ending == "return" and self.stage.is_compiled and test.outputs:
             self._flush_streams()
         return self
+
+    def _concluded(self) -> Stop:
+        stop = conclude(self.process, self.stop).stop
+        if stop.diagnostic and stop.diagnostic.code == "system-limit":
+            allowed = system_calls_allowed(self.test)
+            message = f"the program has not ended after {allowed:,} system calls and device accesses"
+            help = "look for a loop that never ends, or raise `max-system-calls` in the spec"
+            return stop._replace(diagnostic=stop.diagnostic._replace(message=message, help=help))
+        return stop
 
     def _cycles_so_far(self) -> int:
         return self._profiler.profile(self.process).cycles if self._profiler else 0
@@ -148,7 +158,7 @@ class Trial:
         if label := starting_label(self.stage, self.test):
             self._goal, self._visits = {self.stage.address(label): "stop"}, 1
             if self._advance(self.test.max_steps) != "stop":
-                why = conclude(self.process, self.stop).stop.diagnostic
+                why = self._concluded().diagnostic
                 raise BuildError(
                     error("not-reached", f"the program never gets to `{label}`"), *filter(None, [why])
                 )
@@ -175,6 +185,9 @@ class Trial:
         if isinstance(shape, Real) and floats:
             return self.guest.observe(Place(place.text, "register", floats[0].name), shape)
         word = self.stage.caller.result(self.process, self.call) if self.call else None
+        stack = self.stage.convention.stack_pointer
+        if word is not None and stack and not self.stage.convention.results:  # it may be wider than a word
+            return self.guest.load(self.process[stack], shape)
         return None if word is None else self.guest.interpret(word, shape)
 
     # Running

@@ -139,12 +139,7 @@ class ValueReader:
         return self.value(node) if place.is_memory else as_word(self.value(node))
 
     def arguments(self, node: Node) -> tuple[Value, ...]:
-        values = tuple(as_word(self.value(each)) for each in node.items())
-        for each, value in zip(node.items(), values, strict=True):
-            if isinstance(value, Real):
-                help = 'put it in its register, as in set."$f12" = 1.5, or call from a file of your own'
-                raise each.mistake("a float cannot be passed in `arguments`", help)
-        return values
+        return tuple(as_word(self.value(each)) for each in node.items())
 
     def shape(self, node: Node, usual: Value) -> Value:
         """What follows `reference =`: true, a number of words, or a kind."""
