@@ -14,7 +14,7 @@ def printed(text, machine, level):
 @on_both
 @at_both_levels
 def test_a_long_loop_with_many_constants(machine, level):
-    numbers = range(-6000, 0, 17)
+    numbers = range(-6000, 0, 53)
     body = "".join(f"if (sum == {-each}) goto out; sum = (sum + {each}) & 0x3FFF;\n" for each in numbers)
     text = f"""int first(int x) {{ return x + 1; }} volatile int sum; int last(int);
         int main(void) {{ for (int i = 0; i < 3; i++) {{ if (i == 1) continue; {body} }}

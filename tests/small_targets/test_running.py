@@ -26,6 +26,7 @@ def fault(text, machine):
         "int f(int n) { return f(n + 1) + 1; } int main(void) { return f(0); }",
         "int f(int n) { int a[17000]; a[n] = 0; return f(n + 1); } int main(void) { return f(0); }",
         "int f(int n) { int a[n]; a[0] = n; return f(a[0]); } int main(void) { return f(9000); }",
+        "int n = 200; int main(void) { int a[110 * n], b[110 * n], c[150 * n]; return main(); }",
         "int n = -1; int main(void) { char a[n]; a[0] = 0; return a[0]; }",
         "void f(void) { int a[400]; a[0] = 0; } int main(void) { while (malloc(2000) || malloc(20)); f(); }",
     ],

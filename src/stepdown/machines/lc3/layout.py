@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Sequence
 from functools import partial
 
 from stepdown.linker.link import Layout, stack_up
 from stepdown.machines.lc3 import c_memory
 from stepdown.machines.lc3.addresses import BOOT, DEVICE_PAGE, USER_SPACE, VIDEO, hex_word
-from stepdown.machines.lc3.editions import PENNSIM_OPTION, VIDEO_OPTION
-from stepdown.machines.lc3.system.libraries import stub
+from stepdown.machines.lc3.editions import PENNSIM_OPTION, STUB, VIDEO_OPTION
+from stepdown.machines.lc3.relocations import WORD
 from stepdown.machines.settings import Settings
 from stepdown.objects.image import Image
-from stepdown.objects.model import ObjectFile, Section
+from stepdown.objects.model import ObjectFile, Relocation, Section
 from stepdown.source.diagnostics import BuildError, error
 
 START = "__start"
+TRAP_XFF = 0xF0FF
 KINDS = ("code", "constants", "data", "zeros")
 
 
@@ -59,3 +61,15 @@ def entry(image: Image) -> int:
     if not starts:
         return next((addresses[each] for each in blocks), USER_SPACE)
     return USER_SPACE if starts[0] > USER_SPACE and USER_SPACE in starts else starts[0]
+
+
+def stub() -> tuple[Section, int]:
+    """For a call into a shared library. The LC-3 has no register to spare for a stub to jump through.
+
+    So a stub is a TRAP that goes to the address in the word after it and changes nothing else. That word
+    starts as the stub's own address, which asks the loader to find the routine and fill it in.
+    """
+    section = Section("stub", "code", traits=frozenset({STUB}))
+    section.data, section.size = bytearray(struct.pack("<2H", TRAP_XFF, 0)), 2
+    section.relocations.append(Relocation(1, WORD, section))
+    return section, 1

@@ -97,6 +97,9 @@ SHIFT_LOOP = "{.shift}:; ADD {r}, {r}, {r}; ADD R3, R3, #-1; BRp {.shift}"
 # R3 is R6 less the stack's limit. The trap decides whether the stack is really full.
 CHECK_STACK = "LDI R3, =__stack_limit; ADD R3, R3, R6; BRzp {.roomy}; TRAP xF4; {.roomy}:"
 
+# From 8192 words up, R6 could wrap round and pass that check. So another trap sees the size first.
+CHECK_ARRAY = "AND R3, {0}, #-8192; BRz {.small}; ADD R3, {0}, #0; TRAP xF6; {.small}:"
+
 REGISTER: list[Rule] = [
     ("0", "AND {r}, {r}, #0"),
     ("int", "LD {r}, =#{0}"),
@@ -146,9 +149,13 @@ EFFECT: list[Rule] = [
 
 def _allocate(checks_stack: bool, node: Node) -> str:
     """The area for outgoing arguments stays at the bottom of the stack, so the new space lies above it."""
-    too_large = "ADD {0}, {0}, #0; BRzp {.small}; TRAP xF6; {.small}:; " * checks_stack
     move = "NOT R3, {0}; ADD R3, R3, #1; ADD R6, R6, R3; "
-    return too_large + move + f"{CHECK_STACK}; " * checks_stack + "ADD {r}, R6, #{outgoing}"
+    return (
+        f"{CHECK_ARRAY}; " * checks_stack
+        + move
+        + f"{CHECK_STACK}; " * checks_stack
+        + "ADD {r}, R6, #{outgoing}"
+    )
 
 
 def make_table(level: int, checks_stack: bool) -> Table:

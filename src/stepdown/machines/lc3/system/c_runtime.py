@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, NoReturn
 from stepdown.engine.stops import Fault
 from stepdown.machines import c_services
 from stepdown.machines.lc3.c_memory import STACK_MARGIN, stack_limit
-from stepdown.machines.lc3.registers import R0, R5, R6
+from stepdown.machines.lc3.registers import R0, R3, R5, R6
 
 if TYPE_CHECKING:
     from stepdown.machines.lc3.system.devices import Run
 
 END_OF_INPUT = 0xFFFF
+MAX_ARRAY = 0x7FFF
 
 
 def is_reading(process: Run) -> bool:
@@ -47,8 +48,10 @@ def division_by_zero(process: Run) -> NoReturn:
     raise Fault("division-by-zero", "division by zero", "compare the divisor with 0 before dividing")
 
 
-def array_too_large(process: Run) -> NoReturn:
-    raise c_services.array_too_large()
+def check_array(process: Run) -> None:
+    """R3 is the size of a variable-length array that is about to go on the stack."""
+    if process[R3] > min(process[R6], MAX_ARRAY):
+        raise c_services.array_too_large()
 
 
 def serve_library(process: Run) -> None:

@@ -17,9 +17,10 @@ from stepdown.machines.lc3 import addresses
 from stepdown.machines.lc3.editions import PENNSIM, SECOND, THIRD
 from stepdown.machines.lc3.flow import reachable
 from stepdown.machines.lc3.registers import R0, R1, R6, R7, RESULT, USER_MODE
-from stepdown.machines.lc3.system import c_runtime, handlers, libraries
+from stepdown.machines.lc3.system import c_runtime, handlers
 from stepdown.machines.lc3.system.console import wait_for_key
 from stepdown.machines.lc3.system.devices import halt
+from stepdown.machines.library_calls import LibraryCalls
 
 if TYPE_CHECKING:
     from stepdown.machines.lc3.system.devices import Run
@@ -31,7 +32,7 @@ class Service(NamedTuple):
     """The second edition's routines leave the condition codes of the register that they load last."""
 
     perform: Callable[[Run], None]
-    flags_from: Register = R7
+    flags_from: Register | None = R7  # None: not a routine at all, so it changes no register
 
 
 def get_character(process: Run) -> None:
@@ -64,6 +65,7 @@ def put_packed_string(process: Run) -> None:
     process.host.write(rest.partition(b"\0")[0])
 
 
+_LIBRARIES = LibraryCalls(R0, R1, not_open=-1)
 SERVICES = {
     addresses.GETC: Service(get_character, R0),
     addresses.OUT: Service(put_character, R1),
@@ -71,13 +73,13 @@ SERVICES = {
     addresses.IN: Service(prompt_for_character),
     addresses.PUTSP: Service(put_packed_string),
     addresses.HALT: Service(halt),
-    0xF0: Service(libraries.open_library, R0),
-    0xF1: Service(libraries.find_symbol, R0),
-    0xF2: Service(libraries.close_library, R0),
-    0xF3: Service(libraries.copy_error, R0),
-    0xF4: Service(c_runtime.check_stack),
+    0xF0: Service(_LIBRARIES.open, R0),
+    0xF1: Service(_LIBRARIES.find, R0),
+    0xF2: Service(_LIBRARIES.close, R0),
+    0xF3: Service(_LIBRARIES.last_error, R0),
+    0xF4: Service(c_runtime.check_stack, None),
     0xF5: Service(c_runtime.division_by_zero),
-    0xF6: Service(c_runtime.array_too_large),
+    0xF6: Service(c_runtime.check_array, None),
     0xF7: Service(c_runtime.serve_library, R0),
 }
 
@@ -97,7 +99,7 @@ def trap(process: Run, vector: int) -> int | None:
     if service is None:
         raise _unassigned(vector)
     service.perform(process)
-    if SECOND in traits:
+    if SECOND in traits and service.flags_from:
         process[R7] = following
         process[RESULT] = process[service.flags_from]
     return None

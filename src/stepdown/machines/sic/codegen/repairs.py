@@ -27,9 +27,12 @@ def repair(body: list[Line], level: int) -> list[Line]:
         if line.operation in SHORT or not line.operands:
             lines.append(line)
         else:
-            *others, last = _instructions(line.operation, line.operands)
-            lines += [parse_line(each, span=line.span) for each in others]
-            lines.append(parse_line(last, line.comment, line.span))
+            texts = _instructions(line.operation, line.operands)
+            named = max(index for index, text in enumerate(texts) if "(B)" in text or not index)
+            lines += [
+                parse_line(text, line.comment * (index == named), line.span)
+                for index, text in enumerate(texts)
+            ]
     return list(_without_halts(lines))
 
 
