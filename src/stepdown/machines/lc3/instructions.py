@@ -36,7 +36,8 @@ from stepdown.machines.lc3.registers import (
     set_status,
     status,
 )
-from stepdown.machines.lc3.system import faults, handlers, libraries, traps
+from stepdown.machines.lc3.system import faults, handlers, traps
+from stepdown.machines.library_calls import bind_stub
 
 Fields = ParamSpec("Fields")
 
@@ -254,7 +255,7 @@ def trap(cpu: Cpu, vector: Value) -> None:
     """Call the service routine whose address is stored at `vector`."""
     if cpu.has(STUB):
         slot = cpu.load(cpu.next, 16)
-        cpu.escape(libraries.bind, when=slot.eq(cpu.pc))
+        cpu.escape(bind_stub, when=slot.eq(cpu.pc))
         cpu.jump(slot)
     else:
         cpu.escape(traps.trap, vector)

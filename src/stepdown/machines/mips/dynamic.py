@@ -8,6 +8,7 @@ from stepdown.engine.process import Process
 from stepdown.engine.stops import Fault
 from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.loader.dynamic import DynamicLoader, LoadError
+from stepdown.machines.library_calls import text_at
 from stepdown.machines.mips.layout import EXIT_STUB, GP_BIAS, INITIALISER, PAGE, RESOLVER
 from stepdown.machines.mips.registers import GENERAL
 from stepdown.machines.mips.startup import BIND, DLCLOSE, DLERROR, DLOPEN, DLSYM, NEXT_INITIALISER, RESTART
@@ -86,4 +87,4 @@ def _call_before(process: Process[Any], return_address: int) -> int:
 
 
 def _text(process: Process[Any], address: int) -> str:
-    return process.read_string(address).decode("utf-8", "surrogateescape") if address else ""
+    return text_at(process, address) if address else ""

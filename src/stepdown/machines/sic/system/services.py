@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Exit, Fault
 from stepdown.machines import c_services
+from stepdown.machines.library_calls import LibraryCalls, bind_stub
 from stepdown.machines.sic.registers import WORD_MASK, A, B, S, T
-from stepdown.machines.sic.system import libraries, supervisor
+from stepdown.machines.sic.system import supervisor
 
 if TYPE_CHECKING:
     from stepdown.machines.sic.system.computer import Run
@@ -50,14 +51,15 @@ def _no_room_for_array(process: Run) -> NoReturn:
     raise c_services.array_too_large()
 
 
+_LIBRARIES = LibraryCalls(A, S, not_open=1)
 BUILT_IN: dict[int, Service] = {
     7: _serve_c_library,
     8: _no_room_for_array,
     9: _check_stack,
-    10: libraries.last_error,
-    11: libraries.close_library,
-    12: libraries.find_symbol,
-    13: libraries.open_library,
-    14: libraries.bind_stub,
+    10: _LIBRARIES.last_error,
+    11: _LIBRARIES.close,
+    12: _LIBRARIES.find,
+    13: _LIBRARIES.open,
+    14: bind_stub,
     15: _exit,
 }
