@@ -43,6 +43,8 @@ class Layout(NamedTuple):
     """Lays a shared library out from address 0, if not just one section after another."""
     rebased: tuple[RelocationType, ...] = ()
     """Where code is position-independent, the only types that moving a library disturbs."""
+    common_home: Callable[[int], str] = lambda size: ".bss"
+    """The name of the section for a common block of this size."""
 
 
 class Shared(NamedTuple):
@@ -81,7 +83,7 @@ def link(
     `diverted` comes from an `Overlay`.
     """
     unsearched = layout.reserved + (layout.program_only if shared else ())
-    resolution = Resolution(libraries, shared is not None, unsearched)
+    resolution = Resolution(libraries, shared is not None, unsearched, layout.common_home)
     resolution.diverted = diverted or {}
     resolution.add(*modules)
     for name in wanted:

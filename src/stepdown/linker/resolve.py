@@ -9,7 +9,7 @@ member's section that nothing reaches is dropped.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from stepdown.objects.image import Pulled
@@ -18,7 +18,6 @@ from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
 if TYPE_CHECKING:
     from stepdown.objects.dynamic import Lazy
 
-SMALL_COMMON_SIZE = 8  # compilers expect these to be near one another, within reach of one register
 
 _RANKS = {"global": 0, "common": 1, "weak": 2}
 _ALWAYS_KEPT = (".init_array", ".fini_array")
@@ -86,7 +85,11 @@ class Resolution:
     """
 
     def __init__(
-        self, libraries: Sequence[Library | SharedLibrary], is_shared: bool, reserved: Iterable[str] = ()
+        self,
+        libraries: Sequence[Library | SharedLibrary],
+        is_shared: bool,
+        reserved: Iterable[str],
+        common_home: Callable[[int], str],
     ) -> None:
         self.libraries = libraries
         self.is_shared = is_shared
@@ -109,6 +112,7 @@ class Resolution:
         self._spellings: dict[str, str] = {}
         self._targets: dict[Symbol, Symbol | None] = {}
         self._searched = set(reserved)
+        self._common_home = common_home
         self._taken: set[ObjectFile] = set()
 
     @property
@@ -270,14 +274,16 @@ class Resolution:
         if not blocks:
             return
         module = self.new_module("<common>")
-        small, large = module.sections = [Section(".sbss", "zeros"), Section(".bss", "zeros")]
+        homes: dict[str, Section] = {}
         for key, request in blocks:
-            section = small if request.size <= SMALL_COMMON_SIZE else large
+            name = self._common_home(request.size)
+            section = homes.setdefault(name, Section(name, "zeros"))
             align = max(request.value, 1)
             start = section.size + -section.size % align
             block = Symbol(request.name, section, start, "global", request.span, size=request.size)
             module.symbols[key] = block
             section.size, section.align = start + request.size, max(section.align, align)
+        module.sections = list(homes.values())
         self.add(module)
 
     def new_module(self, name: str) -> ObjectFile:

@@ -41,6 +41,7 @@ class Machine(ABC):
     convention_is_universal = False  # hand-written code is held to it too, without a course saying so
     reserved_space_is_zero = True  # programs may count on that
     dialects: tuple[str, ...] = ()
+    c_dialects: tuple[str, ...] = ()  # assembly in these may call the C library without `-lc`
     options: tuple[Option, ...] = ()
     attached: tuple[tuple[Region, Callable[[], System]], ...] = ()  # memory-mapped devices from plug-ins
     link_options: tuple[Option, ...] = ()  # those that a linked program remembers

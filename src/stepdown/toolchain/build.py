@@ -15,12 +15,18 @@ from stepdown.objects.model import ObjectFile, Relocation, Section
 from stepdown.source.diagnostics import BuildError, Diagnostic, error
 from stepdown.source.files import Includer, includer
 from stepdown.source.text import Source, Span
+from stepdown.toolchain.c_linking import (
+    C_LIBRARY_NAMES,
+    START_UP,
+    UnopenedCLibrary,
+    needs_c_library,
+    needs_start_up,
+)
 from stepdown.toolchain.collector import seldom_collecting
 from stepdown.toolchain.inputs import Binary, Given, Input, choose_machine, is_c, read_input
 from stepdown.toolchain.search import SearchPath
 
 DEFAULTS = Settings()
-C_LIBRARY_NAMES = ("c", "m", "dl")
 
 
 class Linked:
@@ -176,19 +182,16 @@ def link_modules(
     diverted: Mapping[Section, list[Relocation]] | None = None,
 ) -> Linked:
     """Link what `translate` gave, with the C library if that is called for."""
+    if not modules and libraries:
+        help = "give the files that use them too"
+        raise BuildError(error("no-program", "there is no program here, only libraries", help=help))
     if not modules:
-        message = (
-            "there is no program here, only libraries" if libraries else "there is no program in these files"
-        )
-        raise BuildError(
-            error("no-program", message, help="give the files that use them too" * bool(libraries))
-        )
-    is_compiled = any(_is_compiled(module) and module.kind == "relocatable" for module in modules)
-    is_usual_order = modules[0].byte_order == machine.architecture.byte_order
-    if is_compiled or (is_usual_order and _may_use_c(modules, settings)):
-        libraries = [*libraries, _CLibrary(machine, settings, None if libraries or shared else modules)]
+        raise BuildError(error("no-program", "there is no program in these files"))
+    if needs_c_library(modules, machine, settings):
+        callers = None if libraries or shared else modules
+        libraries = [*libraries, UnopenedCLibrary(machine, settings, callers)]
     settings = _with_linked_options(modules, machine, settings)
-    wanted = ["__start"] if is_compiled and not shared and _starts_at_main(modules) else []
+    wanted = [START_UP] if needs_start_up(modules) and not shared else []
     layout = machine.layout(settings)
     if settings.load_address is not None:
         _check_load_address(modules, machine, settings.load_address)
@@ -196,43 +199,6 @@ def link_modules(
     image = link(modules, machine.architecture, layout, libraries, shared, wanted, diverted)
     image.options = {each.name: each.text(settings) for each in machine.link_options}
     return Linked(machine, settings, [], [], modules, image)
-
-
-def _is_compiled(module: ObjectFile) -> bool:
-    """The assembly text for a small machine has lost its debugging information, but imports `__start`."""
-    start = module.symbols.get("__start")
-    return bool(module.debug or (start and not start.is_defined))
-
-
-def _starts_at_main(modules: list[ObjectFile]) -> bool:
-    """Not if assembly is the main program, and only calls C."""
-    mains = [
-        module.symbols[name] for module in modules for name in ("main", "MAIN") if name in module.symbols
-    ]
-    has_main = any(each.name == "main" and each.binding != "local" for each in mains)
-    return has_main or all(map(_is_compiled, modules))
-
-
-def _may_use_c(modules: list[ObjectFile], settings: Settings) -> bool:
-    """Not classroom assembly, where a forgotten `exit:` label must stay an error."""
-    is_gnu = any(module.dialect == "gnu" and module.kind == "relocatable" for module in modules)
-    return is_gnu or any(name in C_LIBRARY_NAMES for name in settings.libraries)
-
-
-class _CLibrary:
-    """Stands in for the C library until a name is wanted from it, as opening it takes time."""
-
-    name = "the C library"
-
-    def __init__(self, machine: Machine, settings: Settings, callers: list[ObjectFile] | None) -> None:
-        self._arguments = machine, settings, callers
-        self._library: Library | None = None
-
-    def member(self, symbol: str) -> Sequence[ObjectFile]:
-        from stepdown.toolchain.clibrary import CLibrary
-
-        self._library = self._library or CLibrary(*self._arguments)
-        return self._library.member(symbol)
 
 
 def _with_linked_options(modules: list[ObjectFile], machine: Machine, settings: Settings) -> Settings:

@@ -28,6 +28,7 @@ SEGMENT_ALIGN = 0x10000  # a library moves by multiples of this, so that the low
 INITIALISER, RESOLVER, EXIT_STUB = 0x003FFF80, 0x003FFFC0, 0x003FFFF8  # the loader's own routines
 SPIM_STUB_BYTES = 36  # SPIM's own start-up code comes first, and its programs may print their addresses
 GP_BIAS = 0x7FF0  # $gp points this far into the GOT, so that signed offsets reach all 64 KiB
+SMALL_DATA_BYTES = 8  # compilers expect a variable of up to this size to be within reach of $gp
 GP_NAMES = ("_gp", "_gp_disp", "__gnu_local_gp")
 START_UP, TABLES = "<start>", "<tables>"  # the modules that the linker makes
 LOADER_CALLS = "loader-calls"  # the trait of a program that calls `dlopen`
@@ -57,19 +58,39 @@ class MemoryMap(NamedTuple):
         return self.end <= 0x8000
 
 
+_DEFAULT = MemoryMap(
+    text=0x0040_0000,
+    text_end=0x1000_0000,
+    small_data=0x1000_0000,
+    data=0x1001_0000,
+    heap=0x1004_0000,
+    heap_end=0x6000_0000,
+    stack_pointer=0x7FFF_EFFC,
+    global_pointer=0x1000_8000,
+    ktext=0x8000_0000,
+    kdata=0x9000_0000,
+    devices=0xFFFF_0000,
+    end=1 << 32,
+)
+_COMPACT = partial(
+    MemoryMap,
+    small_data=0x1000,
+    global_pointer=0x1800,
+    ktext=0x4000,
+    kdata=0x5000,
+    devices=0x7F00,
+    end=0x8000,
+)
 MEMORY_MAPS = {
-    "default": MemoryMap(
-        *(0x00400000, 0x10000000, 0x10000000, 0x10010000, 0x10040000, 0x60000000),
-        *(0x7FFFEFFC, 0x10008000, 0x80000000, 0x90000000, 0xFFFF0000, 1 << 32),
+    "default": _DEFAULT,
+    "compact-data": _COMPACT(
+        text=0x3000, text_end=0x4000, data=0, heap=0x2000, heap_end=0x3000, stack_pointer=0x2FFC
     ),
-    "compact-data": MemoryMap(
-        0x3000, 0x4000, 0x1000, 0x0000, 0x2000, 0x3000, 0x2FFC, 0x1800, 0x4000, 0x5000, 0x7F00, 0x8000
+    "compact-text": _COMPACT(
+        text=0, text_end=0x1000, data=0x2000, heap=0x3000, heap_end=0x4000, stack_pointer=0x3FFC
     ),
-    "compact-text": MemoryMap(
-        0x0000, 0x1000, 0x1000, 0x2000, 0x3000, 0x4000, 0x3FFC, 0x1800, 0x4000, 0x5000, 0x7F00, 0x8000
-    ),
+    "bare": _DEFAULT._replace(data=0x1000_0000),  # as `spim -bare` has it
 }
-MEMORY_MAPS["bare"] = MEMORY_MAPS["default"]._replace(data=0x10000000)  # as `spim -bare` has it
 
 MEMORY = Option("memory", "default", "the memory map; the compact ones are MARS's", tuple(MEMORY_MAPS))
 ENTRY = Option("entry", "", "the label to start at, or `.text` for the first instruction")
@@ -101,6 +122,7 @@ def layout(settings: Settings) -> Layout:
         tabulate=_tabulate,
         place_shared=_place_shared,
         rebased=(WORD,),
+        common_home=lambda size: ".sbss" if size <= SMALL_DATA_BYTES else ".bss",
     )
 
 

@@ -8,34 +8,42 @@ from typing import TYPE_CHECKING
 from stepdown.engine.system import System
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register
-from stepdown.machines.mips import dialects, layout
+from stepdown.linker.link import Layout
+from stepdown.machines.machine import Machine
+from stepdown.machines.mips import dialects, layout, loading, relocations
 from stepdown.machines.mips.convention import O32
-from stepdown.machines.mips.formats import ElfMachine
 from stepdown.machines.mips.instructions import ARCHITECTURE
 from stepdown.machines.mips.instructions.control import syscall
 from stepdown.machines.mips.registers import V0
 from stepdown.machines.mips.system import options, services
 from stepdown.machines.mips.system.state import Action, MipsProcess, MipsSystem
 from stepdown.machines.settings import Settings
-from stepdown.objects.model import ObjectFile
+from stepdown.objects.image import Image
+from stepdown.objects.model import ObjectFile, RelocationType
 from stepdown.objects.space import AddressSpace
 from stepdown.source.files import Includer
 from stepdown.source.text import Source
 
 if TYPE_CHECKING:
+    from stepdown.compiler.backend.target import Target
     from stepdown.machines.guide import Guide
+    from stepdown.objects.tables import Table
 
 _OPTIONS = (*dialects.OPTIONS, *layout.OPTIONS, *options.OPTIONS)
 
 
-class Mips(ElfMachine):
+class Mips(Machine):
     name = "mips"
     title = "MIPS32"
     architecture = ARCHITECTURE
     convention = O32
     convention_is_universal = True
     dialects = ("spim", "mars", "gnu")
+    c_dialects = ("gnu",)
     options = _OPTIONS
+    link_options = (layout.MEMORY,)
+    object_suffix = ".o"
+    embeds_annotations = True
 
     def __init__(self) -> None:
         self._added_services: dict[int, Action] = {}
@@ -44,6 +52,41 @@ class Mips(ElfMachine):
         from stepdown.machines.mips.syntax.program import assemble
 
         return assemble(sources, settings, include)
+
+    def layout(self, settings: Settings) -> Layout:
+        return layout.layout(settings)
+
+    def load(self, image: Image, settings: Settings) -> AddressSpace:
+        return loading.load(image, self.architecture, settings)
+
+    def relocation_types(self) -> Sequence[RelocationType]:
+        return relocations.TYPES
+
+    def read_objects(self, name: str, data: bytes, settings: Settings) -> list[ObjectFile]:
+        from stepdown.machines.mips.formats.reader import read_elf
+
+        return read_elf(name, data)
+
+    def write_objects(self, modules: Sequence[ObjectFile], path: str, settings: Settings) -> dict[str, bytes]:
+        from stepdown.machines.mips.formats.relocatable import write_relocatable
+
+        (module,) = modules
+        return {path: write_relocatable(module, path)}
+
+    def write_linked(self, image: Image, path: str, settings: Settings) -> dict[str, bytes]:
+        from stepdown.machines.mips.formats.linked import write_linked
+
+        return {path: write_linked(image, path)}
+
+    def describe_file(self, name: str, data: bytes, settings: Settings) -> list[Table]:
+        from stepdown.machines.mips.formats.describe import describe_elf
+
+        return describe_elf(name, data)
+
+    def compiler_target(self, settings: Settings) -> Target:
+        from stepdown.machines.mips.codegen import MipsTarget
+
+        return MipsTarget(pic=settings.position_independent)
 
     def guide(self) -> Guide:
         from stepdown.machines.mips.guide import MipsGuide
