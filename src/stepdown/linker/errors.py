@@ -8,7 +8,7 @@ from stepdown.isa.architecture import Architecture
 from stepdown.linker.patch import place_name
 from stepdown.linker.resolve import Resolution
 from stepdown.objects.image import Placed
-from stepdown.objects.model import Relocation, Section, Symbol
+from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
 from stepdown.source.diagnostics import Diagnostic, error
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span
@@ -19,12 +19,12 @@ Place = tuple[Span | None, str, str]  # its span; what to say there; where it is
 
 
 def undefined_symbols(resolution: Resolution, export_help: str) -> Iterator[Diagnostic]:
-    known: dict[str, list[tuple[Symbol, str]]] = {}
+    known: dict[str, list[tuple[Symbol, ObjectFile]]] = {}
     for module in resolution.modules:
         for key, symbol in module.symbols.items():
             if symbol.is_defined and not module.is_member:
                 for name in {key, symbol.name}:
-                    known.setdefault(name, []).append((symbol, module.name))
+                    known.setdefault(name, []).append((symbol, module))
     names = dict.fromkeys([*(each[0][0].name for each in known.values()), *resolution.definitions])
     for library in resolution.shared_libraries:
         names.update(dict.fromkeys(library.exports))
@@ -32,16 +32,20 @@ def undefined_symbols(resolution: Resolution, export_help: str) -> Iterator[Diag
         target = uses[0][1].target
         assert isinstance(target, Symbol)
         hidden = known.get(name) or known.get(resolution.key_of(target), [])
-        help = export_help.format(name) if hidden else did_you_mean(name, names)
+        if hidden:
+            help = "take `static` off its definition" if hidden[0][1].debug else export_help.format(name)
+        else:
+            help = did_you_mean(name, names)
         places = _uses(resolution, uses)
         if len(places) > MAX_PLACES:
             places[MAX_PLACES:] = [(None, "also used", f"{len(places) - MAX_PLACES:,} more places")]
-        places += [(each.span, "defined here, but only for its own file", file) for each, file in hidden]
+        places += [_definition(*each, "defined here, but only for its own file") for each in hidden]
         yield _at(error("undefined-symbol", f"`{name}` is not defined", help=help), places)
 
 
 def duplicate_symbol(resolution: Resolution, key: str, show_uses: bool) -> Diagnostic:
     first, *others = rivals = resolution.rivals[key]
+    owners = resolution.owners
     uses = [
         (section, relocation)
         for section in (resolution.live if show_uses else ())
@@ -49,10 +53,8 @@ def duplicate_symbol(resolution: Resolution, key: str, show_uses: bool) -> Diagn
         if isinstance(relocation.target, Symbol) and resolution.key_of(relocation.target) == key
     ]
     places = _uses(resolution, uses)[:MAX_PLACES]
-    places += [
-        (each.span, "defined again here", resolution.owners[each].name) for each in others[:MAX_PLACES]
-    ]
-    places += [(first.span, "first defined here", resolution.owners[first].name)]
+    places += [_definition(each, owners[each], "defined again here") for each in others[:MAX_PLACES]]
+    places.append(_definition(first, owners[first], "first defined here"))
     message = f"`{first.name}` is defined in {len(rivals)} modules"
     help = "rename one of them, or keep it private to its own file"
     return _at(error("duplicate-symbol", message, help=help), places)
@@ -65,6 +67,15 @@ def overlap(lower: Placed, upper: Placed, architecture: Architecture) -> Diagnos
 
     message = f"two sections overlap at {architecture.hex(upper.address)}"
     return _at(error("overlap", message), [place(upper), place(lower)])
+
+
+def _definition(symbol: Symbol, module: ObjectFile, text: str) -> Place:
+    """A label that the compiler wrote is shown as the C behind its first instruction, or else by file."""
+    span = symbol.span
+    if span and span.source.origins:
+        placements = symbol.section.placements if symbol.section else ()
+        span = next((each.span.origin for each in placements if each.offset == symbol.value), None)
+    return span, text, module.name
 
 
 def _uses(resolution: Resolution, uses: list[tuple[Section, Relocation]]) -> list[Place]:

@@ -159,5 +159,11 @@ class Image:
 
     @cached_property
     def _labels(self) -> list[Located]:
-        labels = [each for each in self.symbols() if each.symbol.is_label][::-1]
-        return sorted(labels, key=lambda label: (label.address, label.symbol.binding != "local"))
+        """Of those at one address the best comes last: inside its section, global, and defined first."""
+
+        def rank(label: Located) -> tuple[int, bool, bool]:
+            symbol = label.symbol
+            is_inside = symbol.section is not None and symbol.value < symbol.section.size
+            return label.address, is_inside, symbol.binding != "local"
+
+        return sorted([each for each in self.symbols() if each.symbol.is_label][::-1], key=rank)

@@ -47,7 +47,8 @@ def dump(given: Given, settings: Settings, parts: Collection[str] = USUAL_PARTS)
 def _tables(
     modules: list[ObjectFile], machine: Machine, parts: Collection[str], is_named: bool
 ) -> Iterator[Table]:
-    view, of = _View(modules, machine.architecture), f" of {modules[0].name}" * is_named
+    view = _View(modules, machine.architecture)
+    of = f" of {modules[0].name}" if is_named else ""
     if "headers" in parts:
         yield Table(f"Summary{of}", (), list(view.summary(machine)))
     if "sections" in parts:
@@ -58,9 +59,8 @@ def _tables(
     if "relocations" in parts:
         yield Table(f"Relocations{of}", ("section", "place", "type", "target"), list(view.relocation_rows()))
     for module, section in view.sections:
-        title = section.name + f" of {module.name}" * (
-            is_named or (len(modules) > 1 and module.name != section.name)
-        )
+        needs_module = is_named or (len(modules) > 1 and module.name != section.name)
+        title = f"{section.name} of {module.name}" if needs_module else section.name
         if "disassembly" in parts and section.kind == "code":
             yield Table(f"Disassembly of {title}", (), list(view.code_rows(module, section)))
         if "contents" in parts:
@@ -80,22 +80,21 @@ class _View:
             for symbol in module.symbols.values():
                 if symbol.is_defined and symbol.is_label and not symbol.name.startswith(".L"):
                     names = self.labels.setdefault((symbol.section, symbol.value), [])
-                    names += [symbol.name] * (symbol.name not in names)
+                    if symbol.name not in names:
+                        names.append(symbol.name)
 
     def _address(self, symbol: Symbol) -> int:
         return symbol.value + ((symbol.section and symbol.section.address) or 0)
 
     def summary(self, machine: Machine) -> Iterator[tuple[str, str]]:
-        first = self.modules[0]
+        first, has_bytes = self.modules[0], self.architecture.word_units > 1
         facts = {
             "kind": first.kind,
-            "machine": machine.title + f", {first.byte_order}-endian" * (self.architecture.word_units > 1),
+            "machine": f"{machine.title}, {first.byte_order}-endian" if has_bytes else machine.title,
             "dialect": first.dialect,
             "assumes": ", ".join(sorted({trait for module in self.modules for trait in module.traits})),
             "entry": first.entry and self.show(self._address(first.entry)),
-            "source": ", ".join(
-                dict.fromkeys(m.source.name for m in self.modules if m.source and not m.is_member)
-            ),
+            "source": ", ".join(dict.fromkeys(filter(None, map(_source_name, self.modules)))),
         }
         if dynamic := first.dynamic:
             facts["soname"], facts["needs"] = dynamic.soname, ", ".join(dynamic.needed)
@@ -114,10 +113,8 @@ class _View:
     def symbol_rows(self) -> Iterator[tuple[str, ...]]:
         for module in self.modules:
             for each in module.symbols.values():
-                value, name = (
-                    self.show(self._address(each)),
-                    each.name + f"@{each.version}" * bool(each.version),
-                )
+                value = self.show(self._address(each))
+                name = f"{each.name}@{each.version}" if each.version else each.name
                 if not each.is_defined:
                     yield "", each.binding, "(undefined)", name
                 elif each.binding == "common":
@@ -167,7 +164,14 @@ class _View:
                 label = " ".join(f"{name}:" for name in self.labels.get((section, offset), ()))
                 number = f"{int.from_bytes(code, module.byte_order):0{2 * len(code)}x}"
                 text = str(decoded) if decoded else "(data)"
-                yield self.show(address), number, label, text, ", ".join(notes), line * (line != last_line)
+                yield (
+                    self.show(address),
+                    number,
+                    label,
+                    text,
+                    ", ".join(notes),
+                    "" if line == last_line else line,
+                )
                 last_line = line
 
     def data_rows(self, module: ObjectFile, section: Section) -> Iterator[tuple[str, ...]]:
@@ -181,6 +185,13 @@ class _View:
                 " ".join(f"{u:0{2 * unit}x}" for u in units),
                 text,
             )
+
+
+def _source_name(module: ObjectFile) -> str | None:
+    """What the user wrote: for compiled C, not the assembly text in between."""
+    if module.is_member or module.source is None:
+        return None
+    return module.debug.file if module.debug else module.source.name
 
 
 def stretches(section: Section, unit: int) -> Iterator[tuple[int, int, Content]]:

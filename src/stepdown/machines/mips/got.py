@@ -116,9 +116,8 @@ class Tables:
         cannot_move = kind.name not in _CAN_MOVE or (is_import and kind is not WORD)
         if self.resolution.is_shared and cannot_move and not is_fixed:
             help = "compile with -fPIC; in assembly, load the address from the GOT with %got or %call16"
-            self._refuse(
-                section, relocation, f"a shared library cannot reach {target_name(relocation)} so", help
-            )
+            why = f"this way of reaching {target_name(relocation)} does not work in a shared library"
+            self._refuse(section, relocation, why, help)
         elif is_import and (kind is GPREL16 or kind is GPREL32):
             why = f"{target_name(relocation)} is in a shared library, out of the reach of $gp"
             self._refuse(section, relocation, why, "compile with -G0")
