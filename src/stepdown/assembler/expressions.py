@@ -19,6 +19,7 @@ from stepdown.source.text import Span
 
 MAX_DEPTH = 100
 MAX_BITS = 256
+MAX_DIGITS = 70  # characters in a number: room for 64 binary digits and their prefix
 
 
 class Sum(NamedTuple):
@@ -141,5 +142,9 @@ def evaluate(expression: Expression, look_up: Callable[[Name], Sum]) -> Sum:
     except (ZeroDivisionError, ValueError):
         raise Mistake(error("bad-arithmetic", f"`{name}` by {right.number} has no value", span)) from None
     if number.bit_length() > MAX_BITS:
-        raise Mistake(error("out-of-range", "this number is too large", span))
+        raise too_large(span)
     return Sum(number)
+
+
+def too_large(span: Span) -> Mistake:
+    return Mistake(error("out-of-range", "this number is too large", span))

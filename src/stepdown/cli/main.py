@@ -92,12 +92,11 @@ def _command(arguments: list[str]) -> int:
     name, *rest = arguments or ["--help"]
     if name == "help":
         name, rest = rest[0] if rest else "--help", ["--help"]
-    if name in COMMANDS and _exists(name):
+    if name in COMMANDS:
         status: int = import_module(f"stepdown.cli.{COMMANDS[name][0]}").main(rest)
         return status
-    names = [each for each in COMMANDS if _exists(each)]
     if name in ("-h", "--help"):
-        print(HELP.format(commands="\n".join(f"  {each:<9}{COMMANDS[each][1]}" for each in names)))
+        print(HELP.format(commands="\n".join(f"  {each:<9}{COMMANDS[each][1]}" for each in COMMANDS)))
         return 0
     if name in ("-V", "--version"):
         print(f"stepdown {stepdown.__version__}")
@@ -105,10 +104,6 @@ def _command(arguments: list[str]) -> int:
     from stepdown.cli import report
     from stepdown.source.suggest import did_you_mean
 
-    help = f"to run it, type `stepdown run {name}`" if os.path.isfile(name) else did_you_mean(name, names)
+    help = f"to run it, type `stepdown run {name}`" if os.path.isfile(name) else did_you_mean(name, COMMANDS)
     report.failure("usage", f"there is no command `{name}`", help or "`stepdown --help` lists them")
     return stepdown.Status.USAGE
-
-
-def _exists(command: str) -> bool:
-    return os.path.exists(os.path.join(os.path.dirname(__file__), f"{COMMANDS[command][0]}.py"))

@@ -121,10 +121,9 @@ class _Loader:
         yield from (_file_of(each.image) for each in self.loaded if each.is_global)
         yield from self._closure(_file_of(user), missing)
         for each in self.loaded:  # what is opened together is searched together
-            if each.uses and user.name in (
-                file.name for file in self._closure(_file_of(each.image), missing)
-            ):
-                yield from self._closure(_file_of(each.image), missing)
+            opened = list(self._closure(_file_of(each.image), missing)) if each.uses else []
+            if any(file.name == user.name for file in opened):
+                yield from opened
 
     def _look_up(self, name: str, version: str, scope: Iterable[_File]) -> tuple[Image, int] | None:
         for file in scope:
@@ -205,12 +204,10 @@ class _Loader:
         if self.architecture.page_bits:
             self.target.map(*section_regions(image, 1 << self.architecture.page_bits))
         else:
-            self.target.map(
-                *(
-                    Region(image.name, s.address, s.end, "rwx", traits=s.section.traits)
-                    for s in image.sections
+            for placed in image.sections:
+                self.target.map(
+                    Region(image.name, placed.address, placed.end, "rwx", traits=placed.section.traits)
                 )
-            )
         for placed in image.sections:
             self.target.clear(placed.address, placed.section.size)
         for address, data in contents_of(image, self.architecture.unit_bytes):
@@ -260,7 +257,7 @@ class _Loader:
             return "", 0
         if missing:
             raise missing[0]
-        name = wanted.name + f", version {wanted.version}" * bool(wanted.version)
+        name = f"{wanted.name}, version {wanted.version}" if wanted.version else wanted.name
         help = "no loaded library defines it: has one changed since this was linked, or is a -l missing?"
         raise LoadError("undefined-symbol", f"{user.name}: undefined symbol: {name}", help)
 

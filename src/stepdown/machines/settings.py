@@ -62,9 +62,7 @@ class Settings(NamedTuple):
     position_independent: bool = False
     options: Mapping[str, OptionValue] = MappingProxyType({})  # by the names in `Machine.options`
     convention: Mapping[str, ConventionValue] = MappingProxyType({})  # by `Convention`'s field names
-    checks: Mapping[str, bool] = MappingProxyType(
-        {}
-    )  # the checker's, where a course differs from the default
+    checks: Mapping[str, bool] = MappingProxyType({})  # where a course differs from the checker's defaults
     cycles: Mapping[str, int] = MappingProxyType({})  # for profiles, by lower-case mnemonic or kind
     read_from: tuple[str, ...] = ()  # the project file and plug-ins, which nothing may overwrite
 

@@ -10,14 +10,15 @@ from typing import NamedTuple
 from stepdown import machines
 from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
+from stepdown.objects import ARCHIVE_MAGIC, PORTABLE_MAGIC
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import decode_source, read_file
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source, Span
 
 PROJECT_FILE = "stepdown.toml"
-CONTAINER_MAGICS = (b"!<arch>\n", b"stepdown object ")  # archives and portable objects suit any machine
 C_DEFAULT_MACHINE = "mips"
+CERTAIN = 1 << 30  # the evidence that an object file gives
 CLEAR_LEAD = 3  # the winner needs this many times the runner-up's evidence
 
 
@@ -38,7 +39,7 @@ def is_c(source: Source) -> bool:
 
 
 def classify(name: str, data: bytes) -> Input:
-    if data.startswith(CONTAINER_MAGICS):
+    if data.startswith((ARCHIVE_MAGIC, PORTABLE_MAGIC)):
         from stepdown.toolchain.objects import container_machine
 
         return Binary(name, data, container_machine(name, data))
@@ -69,7 +70,7 @@ def find_project(start: str) -> str | None:
 def for_machine(project: Settings, name: str | None) -> Settings:
     """What a project file says about one machine means nothing on another."""
     if name and project.machine and not machines.is_same_family(name, project.machine):
-        project = project._replace(dialect=None, options={}, convention={})
+        project = project._replace(dialect=None, options={}, convention={}, cycles={})
     return project._replace(machine=name or project.machine)
 
 
@@ -106,25 +107,29 @@ def _check_settings(machine: Machine, settings: Settings) -> None:
 
 
 def _recognise(inputs: Sequence[Input]) -> str:
-    """Within a family the machine listed last is the superset, and runs the others' code too."""
     assembly = [each for each in inputs if isinstance(each, Source) and not is_c(each)]
-    evidence = Counter({each.machine: 1 << 30 for each in inputs if isinstance(each, Binary)})
+    evidence = Counter({each.machine: CERTAIN for each in inputs if isinstance(each, Binary)})
     for source in assembly:
         for recogniser in machines.recognisers():
             evidence.update(recogniser.source_evidence(source.name, source.text))
-    families: Counter[str] = Counter()
-    for name, count in (+evidence).items():
-        families[
-            [each for each in machines.names() if evidence[each] > 0 and machines.is_same_family(each, name)][
-                -1
-            ]
-        ] += count
-    ranked = families.most_common()
+    ranked = _by_family(+evidence).most_common()
     if len(ranked) == 1 or (ranked and (ranked[0][1] >= CLEAR_LEAD * ranked[1][1] or not assembly)):
         return ranked[0][0]
     if not assembly or (not ranked and len(assembly) < len(inputs)):
         return C_DEFAULT_MACHINE
+    start = Span(assembly[0], 0, 0)
+    if not any(source.text.strip() for source in assembly):
+        raise BuildError(error("empty-program", "this file is empty", start, help="has it been saved?"))
     candidates = [name for name, _ in ranked] or machines.names()
     message = f"cannot tell which machine this is for: it could be {' or '.join(candidates)}"
-    help = f"say which, as in `-m {candidates[0]}`"
-    raise BuildError(error("unclear-machine", message, Span(assembly[0], 0, 0), help=help))
+    raise BuildError(error("unclear-machine", message, start, help=f"say which, as in `-m {candidates[0]}`"))
+
+
+def _by_family(evidence: Counter[str]) -> Counter[str]:
+    """Within a family the machine listed last is the superset, and runs the others' code too."""
+    suspects = [name for name in machines.names() if name in evidence]
+    families: Counter[str] = Counter()
+    for name, count in evidence.items():
+        superset = [each for each in suspects if machines.is_same_family(each, name)][-1]
+        families[superset] += count
+    return families

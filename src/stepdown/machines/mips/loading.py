@@ -131,9 +131,9 @@ def _build_stack(space: AddressSpace, memory: MemoryMap, settings: Settings) -> 
     image, is_linux = space.image, _is_linux_program(space.image)
     is_mars = image.dialect == "mars" and not is_linux
     is_named = is_linux or settings.dialect == "spim" or (settings.arguments and not is_mars)
-    arguments = [image.modules[0].name] * bool(is_named) + list(settings.arguments)
+    arguments = (image.modules[0].name, *settings.arguments) if is_named else settings.arguments
     texts = [encode_text(each) + b"\0" for each in (*arguments, *settings.environment)]
-    strings = b"".join(texts) + _RANDOM_BYTES * is_linux
+    strings = b"".join(texts) + (_RANDOM_BYTES if is_linux else b"")
     top = memory.heap_end if memory.is_compact else memory.ktext
     bottom = address = (top - len(strings)) & -4
     pointers = []

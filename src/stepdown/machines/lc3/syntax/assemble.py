@@ -319,8 +319,8 @@ class _File:
     def _stringz(self, statement: Statement, span: Span) -> None:
         cursor = Cursor(statement.tokens, 1)
         if cursor.peek().kind not in ("string", "character"):
-            is_open = cursor.peek().text in ('"', "“")
-            raise cursor.unexpected("a string in double quotes", "the closing quote is missing" * is_open)
+            help = "the closing quote is missing" if cursor.peek().text in ('"', "“") else ""
+            raise cursor.unexpected("a string in double quotes", help)
         if cursor.peek().kind == "character":
             self.strict.check(strictness.CHARACTER, cursor.peek().span)
         elif "\n" in cursor.peek().text:

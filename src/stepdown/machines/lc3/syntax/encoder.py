@@ -62,7 +62,9 @@ class Encoder:
             form = strictness.SHUFFLED_BRANCH if name in _SHUFFLED else strictness.NEWER_MNEMONIC
             self.reader.strict.check(form, tokens[0].span)
         try:
-            operands = [Operand(span, 7)] * (name == "RTT") + self.reader.read(tokens)
+            operands = self.reader.read(tokens)
+            if name == "RTT":  # it is `JMPT R7`
+                operands.insert(0, Operand(span, 7))
             row = next((row for row in rows if _takes(row, operands)), None)
             if row is None:
                 raise _mismatch(tokens[0], rows, operands, span)

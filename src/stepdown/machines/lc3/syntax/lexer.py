@@ -8,11 +8,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from stepdown.assembler.expressions import MAX_DIGITS, too_large
 from stepdown.assembler.tokens import Token, scan
-from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Source, Span
-
-MAX_DIGITS = 64
 
 # lc3as lets a string run over several lines. So that a forgotten quote is still an error, such a string
 # must end its line and hold no other `.STRINGZ`.
@@ -62,6 +60,6 @@ def number_of(token: Token) -> tuple[int, int] | None:
     if match is None or match.lastgroup is None:
         return None
     if len(token.text) > MAX_DIGITS:
-        raise Mistake(error("out-of-range", "this number is too large", token.span))
+        raise too_large(token.span)
     base = int(match.lastgroup[1:])
     return int(match[match.lastgroup], base), base

@@ -195,7 +195,8 @@ class DynamicTables:
         writer.body += bytes(-len(writer.body) % PAGE)
         offset, self.bias = len(writer.body), start - len(writer.body)
         self.tags += [(DT.NEEDED, self.names.add(name)) for name in dynamic.needed]
-        self.tags += [(DT.SONAME, self.names.add(dynamic.soname))] * bool(dynamic.soname)
+        if dynamic.soname:
+            self.tags.append((DT.SONAME, self.names.add(dynamic.soname)))
         rows, versions = self._symbol_rows(), list(self._version_tables())
         self._strings = self._add(".dynstr", DT.STRTAB, table_header(SHT.STRTAB), bytes(self.names.data))
         header = table_header(SHT.DYNSYM, elf.SYM, self._strings, 1)

@@ -126,7 +126,8 @@ def check_failure(kind: str, code: int) -> Fault:
         return Fault(kind, "arithmetic overflow: the result does not fit in 32 bits")
     if kind == "trap":
         return Fault(kind, "the trap's condition holds")
-    return Fault(kind, "the program reached a `break` instruction" + f" with code {code}" * bool(code))
+    message = "the program reached a `break` instruction"
+    return Fault(kind, f"{message} with code {code}" if code else message)
 
 
 def _stop(kind: str, _: object, code: int) -> NoReturn:

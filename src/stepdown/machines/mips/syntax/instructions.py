@@ -109,7 +109,7 @@ class Instructions:
         try:
             form = self._expand_first(overriding, operands, span) or self._choose(mnemonic, operands, span)
         except _NoForm as failure:
-            from stepdown.machines.mips.syntax.advice import bad_operands
+            from stepdown.machines.mips.syntax.misfits import bad_operands
 
             step, given = failure.args
             unfit = bad_operands(tokens, self.forms(mnemonic), operands, self.forms(step), given)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import struct
 
+from stepdown.assembler.expressions import MAX_DIGITS, too_large
 from stepdown.assembler.tokens import Token
 from stepdown.machines.mips.dialects import Choice
 from stepdown.source.diagnostics import Mistake, Report, error, note, warning
 from stepdown.source.text import Span, encode_text
 
-MAX_DIGITS = 70
 _ESCAPES = dict(zip("abtnvfr\"'\\?“”", "\a\b\t\n\v\f\r\"'\\?“”", strict=True))
 _BASES = {"0x": 16, "0b": 2, "0o": 8}
 
@@ -36,7 +36,7 @@ class Literals:
     def integer(self, token: Token) -> int:
         text = token.text
         if len(text) > MAX_DIGITS:
-            raise Mistake(error("out-of-range", "this number is too large", token.span))
+            raise too_large(token.span)
         if text.isdecimal():
             return int(text) if text[0] != "0" or int(text) < 8 else self._with_leading_zero(token)
         try:

@@ -198,9 +198,8 @@ class Preprocessor:
             return
         parameters = [token for token in rest if token.text not in ("(", ")", ",")]
         overloads = self.macros.setdefault(name.text, [])
-        if all(
-            len(macro.parameters) != len(parameters) for macro in overloads
-        ):  # as in MARS, the first stays
+        is_repeat = any(len(macro.parameters) == len(parameters) for macro in overloads)
+        if not is_repeat:  # as in MARS, the first stays
             overloads.append(Macro(name, dict.fromkeys((token.text for token in parameters), ""), body))
         for token in parameters:
             if token.text[0] not in "%$":

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 RECEIVER_CONTROL, RECEIVER_DATA, TRANSMITTER_CONTROL, TRANSMITTER_DATA = 0, 4, 8, 12
 DIGITS, KEYPAD_ROW, COUNTER_SWITCH, KEYPAD_KEY = 0x10, 0x12, 0x13, 0x14
+COMPUTED = (RECEIVER_CONTROL, RECEIVER_DATA, TRANSMITTER_CONTROL, KEYPAD_KEY)  # the rest read as memory
 READY, INTERRUPTS = 1, 2
 
 MOVE_CURSOR, CLEAR = 7, 12
@@ -55,12 +56,7 @@ class Devices:
     def load(self, process: MipsProcess, address: int, width: int) -> int:
         offset = address - process.system.memory_map.devices
         register = offset & ~3
-        if _is_bitmap(process) or register not in (
-            RECEIVER_CONTROL,
-            RECEIVER_DATA,
-            TRANSMITTER_CONTROL,
-            KEYPAD_KEY,
-        ):
+        if _is_bitmap(process) or register not in COMPUTED:
             return process.peek(address, width)
         if register == RECEIVER_CONTROL:
             word = self._poll(process) * READY | self.key_interrupts * INTERRUPTS

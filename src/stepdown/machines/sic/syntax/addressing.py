@@ -87,7 +87,8 @@ class MemoryOperand:
         if self.x and not (self.ni == INDIRECT and context.allows_indexed_indirect):
             mode = "immediate" if self.ni == IMMEDIATE else "indirect"
             help = "add X yourself, as with `ADDR X,A`"
-            help += ", or allow this with `--set indexed-indirect=true`" * (self.ni == INDIRECT)
+            if self.ni == INDIRECT:
+                help += ", or allow this with `--set indexed-indirect=true`"
             raise Mistake(error("bad-mode", f"{mode} addressing cannot be indexed", span, help=help))
         if self.ni == IMMEDIATE and self.rows[0].group == "store":
             message = "a store cannot be immediate, so the `#` has no effect"
@@ -126,7 +127,7 @@ class MemoryOperand:
     def _sic_form(self, site: Site, value: Sum) -> int:
         address = self.section.numeric(value)
         if not 0 <= address < SIC_MEMORY:
-            help = "SIC/XE has more memory: use `-m sicxe`" * (address > 0)
+            help = "SIC/XE has more memory: use `-m sicxe`" if address > 0 else ""
             message = f"the address {address} is outside plain SIC's memory, 0 to {SIC_MEMORY - 1}"
             raise Mistake(error("out-of-range", message, self.target.span, help=help))
         self.section.move_with_section(site, SIC_ADDRESS, value, self.target.span)
@@ -141,7 +142,7 @@ class MemoryOperand:
             self._check_sign(number, XE_MEMORY)
         lowest = -XE_MEMORY // 2 if value.terms or self.ni == IMMEDIATE else 0
         if not lowest <= number < XE_MEMORY:
-            help = f"a literal holds a whole word: `={number}`" * (self.ni == IMMEDIATE)
+            help = f"a literal holds a whole word: `={number}`" if self.ni == IMMEDIATE else ""
             raise Mistake(error("out-of-range", f"{number} does not fit in 20 bits", span, help=help))
         self.section.modify(site, 1, 5, value, span)
         self._record(site, "format 4", number, 4)
@@ -181,11 +182,8 @@ class MemoryOperand:
             section.move_with_section(site, modification(3, 1, True), value, self.target.span)
             self._record(site, "direct", number)
             return rows[DIRECT].encode(ni=ni, x=x, disp=number)
-        if (
-            (reaches_anywhere or isinstance(self.target, Literal))
-            and ni == SIMPLE
-            and 0 <= number < SIC_MEMORY
-        ):
+        may_fall_back = reaches_anywhere or isinstance(self.target, Literal)
+        if may_fall_back and ni == SIMPLE and 0 <= number < SIC_MEMORY:
             self._warn_of_fallback("the plain SIC form, which works only in the first 32768 bytes")
             return self._sic_form(site, value)
         raise self._out_of_reach(value, distance, base)

@@ -161,10 +161,8 @@ def _start_address(statement: Statement, parsed: Parsed, context: Context) -> in
             walk = Walk(Unit(None, 0, parsed.statements), Module("", "", "big"), scratch, 0, None)
             start = walk.constant(statement)
         if not 0 <= start < context.memory_size:
-            help = "SIC/XE has more: use `-m sicxe`" * context.is_plain
-            raise Mistake(
-                error("out-of-range", f"memory ends at {context.memory_size - 1:X}", span, help=help)
-            )
+            message = f"memory ends at {context.memory_size - 1:X}"
+            raise Mistake(error("out-of-range", message, span, help=context.memory_help))
     except Mistake as mistake:
         context.report.add(mistake.diagnostic)
         return 0

@@ -165,9 +165,7 @@ class Walk:
         context = self.section.context
         if self.section.low + self.section.offset + size > context.memory_size:
             message = f"this takes the program past the end of memory, which is {context.memory_size:,} bytes"
-            raise Mistake(
-                error("too-large", message, span, help="SIC/XE has more: `-m sicxe`" * context.is_plain)
-            )
+            raise Mistake(error("too-large", message, span, help=context.memory_help))
 
     def _flush_pool(self, statement: Statement | None = None) -> None:
         section = self.section

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 
-from stepdown.assembler.expressions import Expression, Grammar, Known, Name, Sum
+from stepdown.assembler.expressions import MAX_DIGITS, Expression, Grammar, Known, Name, Sum, too_large
 from stepdown.assembler.tokens import Cursor, Token
 from stepdown.machines.sic.syntax.lines import QUOTED, UNCLOSED, Statement
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span, encode_text
-
-MAX_DIGITS = 64
 
 _TOKEN = re.compile(
     rf"(?P<constant>[CXFWcxfw]?(?:{QUOTED}))|(?P<real>\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE][-+]?\d+)\b)"
@@ -69,7 +67,7 @@ def number(text: str, span: Span, radix: int = 10) -> int:
     elif digits.endswith("h"):
         digits, radix = digits[:-1], 16
     if len(digits) > MAX_DIGITS:
-        raise Mistake(error("out-of-range", "this number is too large", span))
+        raise too_large(span)
     try:
         return int(digits, radix)
     except ValueError:

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stepdown.assembler.assembly import Assembly, Site
-from stepdown.assembler.expressions import MAX_BITS, Binary, Expression, Known, Name, Sum, evaluate
+from stepdown.assembler.expressions import MAX_BITS, Binary, Expression, Known, Name, Sum, evaluate, too_large
 from stepdown.isa.architecture import Architecture
 from stepdown.machines.sic.registers import SIC_MEMORY, XE_MEMORY
 from stepdown.machines.sic.relocations import modification
@@ -41,6 +41,10 @@ class Context(NamedTuple):
     @property
     def memory_size(self) -> int:
         return SIC_MEMORY if self.is_plain else XE_MEMORY
+
+    @property
+    def memory_help(self) -> str:
+        return "SIC/XE has more: use `-m sicxe`" if self.is_plain else ""
 
 
 class Literal:
@@ -108,7 +112,7 @@ class ControlSection(Assembly):
             values = [self._as_number(each, span) for each in values]
         value = evaluate(Binary(operator, Known(values[0], span), Known(values[1], span), span), look_up)
         if value.number.bit_length() > MAX_BITS or any(abs(count) > MAX_REPEATS for _, count in value.terms):
-            raise Mistake(error("out-of-range", "this value is too large", span))
+            raise too_large(span)
         return value
 
     def checked(self, value: Sum, span: Span) -> Sum:
