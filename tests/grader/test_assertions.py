@@ -114,6 +114,7 @@ MIPS_CASES = [
     ('set.pc = "spin"; max-steps = 50; ends = "step-limit"; expect.t0 = 25', ""),
     ('after = "tick"; call = "twice"', "the program never gets to `tick`"),
     ("trap = 12; expect.k0 = 48", ""),
+    ('trap = 12; set.pc = "twice"; expect.pc = "twice+4"', ""),
     ("interrupt = 1; expect.k0 = 0x200", ""),
     ('call = "paint"; pixels = { "1,1" = 0xff8000, "0,0" = 0 }', ""),
     ('call = "paint"; pixels."2,1" = 0xff8000', "pixel 2,1 is #000000; expected #ff8000"),

@@ -128,6 +128,12 @@ def test_the_right_files_are_built(files, top, tmp_path):
     assert problems("mips", files, 'stdout = "5"', top, tmp_path, five_s=".eqv FIVE, 5") == ""
 
 
+def test_an_object_file_may_be_handed_in():
+    program = {"a.obj": bytes.fromhex("3000 1025 F025")}  # at x3000: ADD R0, R0, #5; HALT
+    assert problems("lc3", program, "expect.R0 = 5") == ""
+    assert "not allowed" in problems("lc3", program, 'forbid = "add"')
+
+
 def test_a_missing_file_is_named():
     assert problems("mips", {"a.s": GOOD, "b.s": ""}, "", 'sources = ["sum.s"]') == "sum.s is missing"
     assert problems("mips", {"report.pdf": ""}, "") == "no source file was handed in"

@@ -21,7 +21,7 @@ from stepdown.objects.model import ObjectFile, Section, Symbol
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import Includer
 from stepdown.toolchain.build import link_modules, load, translate
-from stepdown.toolchain.inputs import choose_machine, classify
+from stepdown.toolchain.inputs import Binary, choose_machine, classify
 
 T = TypeVar("T")
 
@@ -131,7 +131,11 @@ def _shared_modules(files: tuple[File, ...], includes: tuple[File, ...], key: _H
 
 
 def _translate(files: Sequence[File], settings: Settings, include: Includer) -> list[ObjectFile]:
-    inputs = [classify(*each) for each in files]
+    # An object file's reader looks on the disk for files beside it, so it is put in no real folder.
+    kinds = (classify(*each) for each in files)
+    inputs = [
+        each._replace(name=f"<files>/{each.name}") if isinstance(each, Binary) else each for each in kinds
+    ]
     modules = translate(inputs, choose_machine(inputs, settings), settings, include)
     if not modules:
         raise BuildError(error("no-program", "there is no program in these files"))

@@ -20,7 +20,7 @@ from stepdown.source.files import read_source
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source
 from stepdown.source.toml import Node, read_toml
-from stepdown.toolchain.build import C_LIBRARY_NAMES
+from stepdown.toolchain.c_linking import C_LIBRARY_NAMES
 from stepdown.toolchain.project import Readers
 
 Nodes = dict[str, Node]

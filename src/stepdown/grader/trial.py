@@ -23,7 +23,7 @@ from stepdown.grader.guest import Guest
 from stepdown.grader.metering import system_calls_allowed
 from stepdown.grader.spec import Ending, Test
 from stepdown.grader.stage import Stage, Watch
-from stepdown.grader.values import RESULT, Number, Place, Real, Value
+from stepdown.grader.values import RESULT, Address, Number, Place, Real, Value
 from stepdown.isa.effects import Effects
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import BuildError, Diagnostic, error
@@ -99,13 +99,18 @@ class Trial:
         start = starting_label(stage, test)
         addresses = {stage.address(each) for each in (start, test.stop_at) if each} | self._callees.keys()
         if test.handler:
-            addresses.update(
-                self._resumption(stage.address(start) if start else stage.built.program.space.entry)
-            )
-        watch = Watch(
-            frozenset(addresses), any(isinstance(each, int) for each in test.callees()), test.forbid
-        )
+            addresses.update(self._resumption(self._interrupted_address(start)))
+        has_traps = any(isinstance(each, int) for each in test.callees())
+        watch = Watch(frozenset(addresses), has_traps, test.forbid)
         return watch if any(watch) or test.call else None
+
+    def _interrupted_address(self, start: str) -> int:
+        match next((value for place, value in self.test.set if place.kind == "pc"), None):
+            case Address(label, offset):
+                return self.stage.address(label) + offset
+            case Number(address):
+                return address
+        return self.stage.address(start) if start else self.stage.built.program.space.entry
 
     def _resumption(self, address: int) -> range:
         """A handler returns to the instruction that it interrupted, or to the next."""
