@@ -109,7 +109,8 @@ class Activations(Check):
 
     def _transfer(self, draft: Draft, jump: Jump, when: Value, address: int) -> None:
         is_call, depth = jump.kind == "call", draft[self.depth]
-        old, was_judged = register_value(self.frame), self.is_judged()
+        old = register_value(self.frame)
+        was_judged = old.geu(draft[self.floor]) & old.ne(LAST_FRAME)
         frame = select(depth.ltu(MAX_FRAMES), depth * FRAME_WORDS + FRAMES, LAST_FRAME)
         draft.change(self.frame, frame, when)
         if is_call:
@@ -141,7 +142,9 @@ class Activations(Check):
             return None  # it leaves several procedures at once, or a call was used as a jump
         name, link = self.context.reporter.procedure(process, address), self._link.name
         is_load = _only_loads(effects)
-        if target - writer in (decoded.size, 2 * decoded.size) and not is_load:
+        if is_load and self.context.reporter.has_reported("overrun"):
+            return None  # that was the mistake
+        if _follows_call(process, target, writer) or (target == writer + decoded.size and not is_load):
             blame = f"this call overwrites {link}, which {name} has not saved"
             help = f"store {link} before this call, and load it back before returning"
         else:
@@ -194,16 +197,17 @@ def _only_loads(effects: Effects) -> bool:
     return is_loaded and all(value.known is None for _, value in effects.writes)
 
 
-def _follows_call(process: Run, address: int) -> bool:
+def _follows_call(process: Run, address: int, start: int | None = None) -> bool:
+    """Whether a call returns to `address`: the one at `start`, or else any."""
     longest = process.architecture.instructions.widths[-1] // (8 * process.architecture.unit_bytes)
-    for start in range(max(0, address - 2 * longest), address):
-        found = plain_effects(process, start)
+    for each in range(max(0, address - 2 * longest), address) if start is None else [start]:
+        found = plain_effects(process, each)
         jump = found[1].jump if found else None
         if (
             found
             and jump
             and jump.kind == "call"
-            and start + found[0].size * (1 + (jump.delay != "none")) == address
+            and each + found[0].size * (1 + (jump.delay != "none")) == address
         ):
             return True
     return False

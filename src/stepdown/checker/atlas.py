@@ -174,19 +174,19 @@ class ImageMap:
             if end - address > self._word_units:
                 yield Extent(symbol.name, address, end - address, symbol.span, is_exact=False)
 
-    def variable_named(self, placement: Placement) -> Extent | None:
-        """The static variable that a statement names, if that is the only label in it."""
-        placed, span = self.image.section_at(placement.offset), placement.span
-        if placed is None:
-            return None
-        module = placed.module
+    def _named_in(self, module: ObjectFile, span: Span) -> set[str]:
         if module not in self._mentions:
             self._mentions[module] = _mentions(module)
         mentions = self._mentions[module].get(span.source, [])
-        keys = {
-            key
-            for _, key in mentions[bisect_left(mentions, (span.start,)) : bisect_left(mentions, (span.end,))]
-        }
+        first, last = (bisect_left(mentions, (offset,)) for offset in (span.start, span.end))
+        return {key for _, key in mentions[first:last]}
+
+    def variable_named(self, placement: Placement) -> Extent | None:
+        """The static variable that a statement names, if that is the only label in it."""
+        placed = self.image.section_at(placement.offset)
+        if placed is None:
+            return None
+        module, keys = placed.module, self._named_in(placed.module, placement.span)
         labels = [
             module.symbols[key] for key in keys if key in module.symbols and module.symbols[key].is_label
         ]
@@ -200,7 +200,7 @@ class ImageMap:
     def local_named(self, placement: Placement) -> Extent | None:
         """The compiler ends each line that addresses a variable in the frame with that variable's name."""
         routine, span = self.routine(placement.offset), placement.span
-        if routine is None or routine.module.debug is None or span.line > len(span.source.lines):
+        if routine is None or routine.module.debug is None or self._named_in(routine.module, span):
             return None
         comment = span.source.lines[span.line - 1][span.column - 1 + len(span.text) :].split()
         named = [each for each in routine.procedure.variables if [each.name] == comment[1:]]

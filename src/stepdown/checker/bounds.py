@@ -214,13 +214,14 @@ class Bounds(Check):
         if variable and not variable.is_exact and not is_harmful:
             return None
         name = "a heap block" if block else f"`{variable.name}`" if variable else "a local variable"
+        access = "store" if is_store else "load"
         side = "before the start" if address < start else "past the end"
         text = f"{place.text}, at offset {address - start:,}"
         others: list[Mark | Label] = [Mark(block.made_at, "it was allocated here")] if block else []
         others += [Label(variable.span, "it is declared here")] if variable and variable.span else []
         return Finding(
             "overrun",
-            f"this {'store' if is_store else 'load'} goes {side} of {name}, which has {amount(length, architecture)}",
+            f"this {access} goes {side} of {name}, which has {amount(length, architecture)}",
             Mark(place.address, f"{text}, which is in `{victim.symbol.name}`" if victim else text),
             help="check the index or the loop's limit, or make more room",
             others=tuple(others),

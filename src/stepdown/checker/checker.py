@@ -135,7 +135,7 @@ class Checker:
             if stop.reason != "budget" or process.steps >= end:
                 self.examine(process, stop)
                 return stop
-            if self._look_for_loop(process, min(gap // 16, LONGEST_TURN)) or (
+            if self._look_for_loop(process, min(gap // 64 + 100, LONGEST_TURN)) or (
                 deadline and perf_counter() > deadline
             ):
                 return stop

@@ -119,7 +119,7 @@ def weight(instruction: Instruction, cycles: Mapping[str, int]) -> int:
 
 
 class Profiler:
-    """Each process keeps its own counts, so one profiler serves many. A rewind does not undo them."""
+    """Each process keeps its own counts, so one profiler serves many. A rewind leaves them."""
 
     def __init__(self, built: Build) -> None:
         self._built = built

@@ -196,5 +196,5 @@ def _numbers(instructions: InstructionSet) -> dict[Register, int]:
     """The numbers by which instructions name the general registers."""
     kinds = (kind for row in instructions for kind in row.operands.values())
     banks = dict.fromkeys(kind for kind in kinds if isinstance(kind, Bank))
-    named = ((each, number) for bank in banks for number, each in enumerate(bank.registers))
-    return {each: number for each, number in named if each and each.group == "general"}
+    named = ((each, number) for bank in banks for number, each in bank.registers.items())
+    return {each: number for each, number in named if each.group == "general"}
