@@ -52,7 +52,9 @@ def where(process: Process[Any], severity: Severity, code: str, message: str, la
     """A diagnostic at the instruction that is to run next."""
     span, decoded = place_of(process, process.pc), process.instruction_at(process.pc)
     at = f"at {name_of(process, process.pc)}" + (f": {decoded}" if decoded else "")
-    notes = [f"{at}, after {process.steps:,} instructions"] + [label] * bool(label and not span)
+    notes = [f"{at}, after {process.steps:,} instruction{'s' * (process.steps != 1)}"] + [label] * bool(
+        label and not span
+    )
     return Diagnostic(severity, code, message, notes=tuple(notes)).also(span, label)
 
 

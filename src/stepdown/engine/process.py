@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Callable
 from time import perf_counter
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
 
-from stepdown.engine.blocks import Block, run_blocks
 from stepdown.engine.calls import side_words_in_use
-from stepdown.engine.code import MAX_RUN, Code
+from stepdown.engine.code import Code
 from stepdown.engine.describe import describe, place_of
+from stepdown.engine.dispatch import PYTHON_SLICE, advance
 from stepdown.engine.host import Host, Mark
 from stepdown.engine.memory import READ, WRITE, Memory, MemorySnapshot
-from stepdown.engine.stepper import Escaping, hand_over, step
+from stepdown.engine.sharing import adopt_code, notice_overwrites
+from stepdown.engine.stepper import Escaping
 from stepdown.engine.stops import Exit, Fault, LimitReached, Pause, Stop
 from stepdown.engine.system import System
-from stepdown.engine.tiering import NEVER, ROUND_TRIP_COST, Policy
+from stepdown.engine.tiering import NEVER, Policy
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register
 from stepdown.objects.image import Image
@@ -24,13 +24,10 @@ from stepdown.objects.space import LoadStep, Region
 from stepdown.source.diagnostics import warning
 
 if TYPE_CHECKING:
-    from stepdown.engine.native.tier import NativeTier
     from stepdown.engine.program import Program
 
 S = TypeVar("S", bound=System)
 
-PYTHON_SLICE = 25_000
-PYTHON_STAY = 1_000
 STRING_PIECE = 256
 
 
@@ -75,7 +72,8 @@ class Process(Generic[S]):
         self.escaping: Escaping | None = None
         self._attend_at = NEVER
         self._is_interrupted = False
-        self._native_from = self._flush_at = 0
+        self.python_until = 0  # the step before which native code is not to be entered
+        self._flush_at = 0
         self.code: Code
         self.switch_to(program)
         for register, value in program.space.registers.items():
@@ -210,7 +208,7 @@ class Process(Generic[S]):
         if self.exit:
             return self.exit
         try:
-            self._adopt_code()
+            adopt_code(self, self._adopted)
             work()
             return None
         except Exit as exit:
@@ -231,7 +229,7 @@ class Process(Generic[S]):
                 raise Pause("interrupted")
             if self.steps >= self._attend_at or self.memory.overwritten_code:
                 self._between_instructions()
-            self._advance(min(end, max(self._attend_at, self.steps + 1)))
+            advance(self, min(end, max(self._attend_at, self.steps + 1)))
             if self.steps >= self._flush_at:
                 self._flush_at = self.steps + PYTHON_SLICE
                 self.host.flush()
@@ -248,82 +246,9 @@ class Process(Generic[S]):
                 self._attend_at = due
                 raise
             self._attend_at = max(self._attend_at, self.steps + 1)
-        self._notice_overwrites()
+        notice_overwrites(self)
 
-    def _advance(self, limit: int) -> None:
-        """Make some progress, in the fastest tier that is ready, and stop no later than step `limit`."""
-        if self.pending is not None or not (self.pc in self.code.blocks or self._is_warm(limit)):
-            self._step()
-            return
-        native = self._native_tier()
-        if native and self.pc in native.entries:
-            start, outcome = self.steps, native.run(self, limit)
-            if outcome == "starved":
-                self._native_from = limit
-            elif outcome == "careful":
-                # Code that keeps needing Python is better off staying there for a while.
-                self._native_from = self.steps + (PYTHON_STAY if self.steps - start < ROUND_TRIP_COST else 1)
-        elif self.pc not in self.code.blocks:
-            self._step()
-        else:
-            pause = min(
-                self.steps + PYTHON_SLICE, self._native_from if self._native_from > self.steps else NEVER
-            )
-            careful = run_blocks(self, limit, pause, native.entries if native else {})
-            if careful and self.steps < limit:
-                self._step(None if careful is True else careful)
-
-    def _is_warm(self, limit: int) -> bool:
-        """Count a visit to an address that starts no block, and say whether fast code starts there now."""
-        code, pc = self.code, self.pc
-        if limit - self.steps > MAX_RUN or self.policy.is_eager:  # else it is only the tail of a block
-            visits = code.visits[pc] = code.visits.get(pc, 0) + 1
-            if visits > self.policy.block_visits:
-                code.read_ahead(pc, self.memory)
-                if units := code.run_from(pc):
-                    code.blocks[pc] = Block(code, units)
-                    return True
-        return bool(code.native and pc in code.native.entries)
-
-    def _native_tier(self) -> NativeTier | None:
-        """The native code, if this process may use it now. More is made whenever Python has earned it."""
-        code, policy = self.code, self.policy
-        if self.steps < self._native_from or policy.first_work == NEVER or self.memory.arena.whole is None:
-            return None
-        if code.native and not code.native.suits(self.memory):
-            self.code = code = code.fork()
-        if code.work >= (policy.later_work if code.native else policy.first_work):
-            from stepdown.engine.native import open_tier
-
-            native, code.native = (
-                code.native or open_tier(self),
-                None,
-            )  # an exception must not leave it half made
-            if native is None:
-                self.policy = policy._replace(first_work=NEVER)
-                return None
-            native.compile_warm_blocks(self)
-            code.native = native
-        return code.native
-
-    def _step(self, escape: Escaping | None = None) -> None:
-        try:
-            if escape:
-                hand_over(self, *escape)
-            else:
-                decoded, effects, _, _ = self.code.effects_at(self.pc, self.memory)
-                step(self, decoded.size, effects)
-        except Exit:
-            self.steps += 1
-            raise
-        except Fault as fault:
-            if fault.reason != "fault":
-                raise
-            self.enter_system()
-            self.go_to(self.system.handle(self, fault))
-        self.steps += 1
-
-    # Translations
+    # Instrumentation
 
     def switch_to(self, program: Program) -> None:
         """Go on under another instrumentation of the same program."""
@@ -335,36 +260,6 @@ class Process(Generic[S]):
     def _fit_registers(self) -> None:
         count = len(self.architecture.registers) + len(self.code.extra_registers)
         self.registers[:] = (self.registers + [0] * count)[:count]
-
-    def _adopt_code(self) -> None:
-        """Check and guard the instructions that others have traced since this process last ran."""
-        if not self._adopted and all(self._adopt(*stretch) for stretch in self.code.stretches()):
-            return
-        unseen = islice(self.code.traced.items(), self._adopted, None)
-        self._drop(
-            [address for address, each in unseen if not self._adopt(address, each.data, each.traits)],
-            patched=False,
-        )
-
-    def _adopt(self, address: int, data: bytes | None, traits: frozenset[str]) -> bool:
-        region, size = self.memory.region_at(address), self.units(8 * len(data or b""))
-        if region is None or "x" not in region.permissions or traits != self.code.traits | region.traits:
-            return False
-        if data:
-            if address + size > region.end or self.memory.peek(address, size) != data:
-                return False
-            self.memory.guard_code(address, size)
-        return True
-
-    def _notice_overwrites(self) -> None:
-        self._drop(self.code.covering(self.memory.overwritten_code), patched=True)
-        self.memory.overwritten_code.clear()
-
-    def _drop(self, addresses: Iterable[int], *, patched: bool) -> None:
-        if addresses:
-            if self.code is self.program.code:
-                self.code = self.code.fork()
-            self.code.drop(addresses, patched=patched)
 
     # Snapshots
 
@@ -387,7 +282,7 @@ class Process(Generic[S]):
     def restore(self, snapshot: Snapshot) -> None:
         """Go back, or forward, to a snapshot of this process."""
         assert isinstance(snapshot.system, type(self.system))
-        self._notice_overwrites()
+        notice_overwrites(self)
         self.steps, self.pc, self.pending, self.came_from, self._attend_at = snapshot[:5]
         self.registers[:] = snapshot.registers
         self._fit_registers()
@@ -396,4 +291,4 @@ class Process(Generic[S]):
         self.system = snapshot.system.copy()
         self.host.rewind(snapshot.host)
         self.images, self.exit = snapshot.images, snapshot.exit
-        self._adopted = self._native_from = self._flush_at = 0
+        self._adopted = self.python_until = self._flush_at = 0
