@@ -12,7 +12,7 @@ import { SourcePane } from "./editor/SourcePane";
 import { Dock } from "./panes/Dock";
 import { Column } from "./panes/Column";
 import { ValueMenu } from "./panes/Value";
-import { panes } from "./state/layout";
+import { type Pane, panes, splitAtDock } from "./state/layout";
 import { attempt, notice } from "./state/tasks";
 import { activePath, hasC, openWorkspace } from "./state/workspace";
 import "./styles/index.css";
@@ -46,6 +46,37 @@ function Messages() {
   );
 }
 
+function Columns({ of }: { of: Pane[] }) {
+  return of.map((each) => (
+    <Fragment key={each}>
+      <Splitter />
+      <Column pane={each} />
+    </Fragment>
+  ));
+}
+
+function Panes() {
+  const shown = panes.value.filter((each) => each !== "assembly" || hasC.value);
+  const { overDock, width } = splitAtDock(shown);
+  return (
+    <main>
+      <div
+        class="over-dock"
+        key="over-dock"
+        style={{ flexGrow: width, minWidth: `${15 * (overDock.length + 1)}rem` }}
+      >
+        <div class="columns">
+          <SourcePane />
+          <Columns of={overDock} />
+        </div>
+        <Splitter isBetweenRows />
+        <Dock />
+      </div>
+      <Columns of={shown.slice(overDock.length)} />
+    </main>
+  );
+}
+
 function Page() {
   const Open = dialog.value && DIALOGS[dialog.value];
   return (
@@ -53,21 +84,7 @@ function Page() {
       <Toolbar />
       <Stairs />
       <Messages />
-      <main>
-        <div class="columns">
-          <SourcePane />
-          {panes.value
-            .filter((each) => each !== "assembly" || hasC.value)
-            .map((each) => (
-              <Fragment key={each}>
-                <Splitter />
-                <Column pane={each} />
-              </Fragment>
-            ))}
-        </div>
-        <Splitter isBetweenRows />
-        <Dock />
-      </main>
+      <Panes />
       <Timeline />
       <ValueMenu />
       {Open && <Open />}

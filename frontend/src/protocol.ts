@@ -250,6 +250,11 @@ export interface TestChoice {
   name: string;
 }
 
+export interface FileName {
+  folder: string;
+  path: string;
+}
+
 interface Typed {
   input: string;
   endsInput: boolean;
@@ -259,10 +264,10 @@ export interface Methods {
   folder: () => Folder;
   machines: () => Machine[];
   vocabulary: (asked: { machine: string }) => Vocabulary;
-  read: (asked: { path: string }) => { text: string; version: string };
-  versions: (asked: { paths: string[] }) => (string | null)[];
+  read: (asked: FileName) => { text: string; version: string };
+  version: (asked: FileName) => string | null;
   /** The new version, or null if the file on disk is no longer the given one. */
-  save: (asked: { path: string; text: string; version: string | null }) => string | null;
+  save: (asked: FileName & { text: string; version: string | null }) => string | null;
   build: (asked: { program: Program; stages: Stage[] }) => Built | Failed;
   stages: (asked: { stages: Stage[] }) => Stages;
   explain: (asked: { isNext: boolean; address: number | null; lines: LineKey[] }) => Explanation[];

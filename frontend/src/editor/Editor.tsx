@@ -114,7 +114,8 @@ function follow(file: Document, isSource: boolean, held: { view: EditorView; tex
     [...keys].map(parseKey).flatMap((each) => (each.file === file.path ? [each.line] : []));
   const reveal = (line: number | undefined) => {
     const at = line && positionOf(view.state.doc, line, 1);
-    if (at !== undefined) view.dispatch({ effects: EditorView.scrollIntoView(at, { yMargin: 60 }) });
+    if (at !== undefined)
+      view.dispatch({ effects: EditorView.scrollIntoView(at, { xMargin: 60, yMargin: 60 }) });
   };
   return [
     () => view.dispatch({ effects: language.reconfigure(languageOf(file.path, isSource)) }),

@@ -1,7 +1,7 @@
 /** The tabs, which are the program's files, and the editor under them. */
 
 import { ask, dialog } from "../chrome/Dialog";
-import { Button } from "../chrome/widgets";
+import { Button, Prose } from "../chrome/widgets";
 import type { Document } from "../state/document";
 import { attempt } from "../state/tasks";
 import * as workspace from "../state/workspace";
@@ -26,6 +26,13 @@ export function SourcePane() {
         {workspace.example.value && <ExampleActions />}
       </header>
       {active?.document?.hasConflict.value && <Conflict file={active.document} />}
+      {active?.document?.problem.value && (
+        <div class="banner" role="alert">
+          <span>
+            <Prose text={active.document.problem.value} />
+          </span>
+        </div>
+      )}
       {active?.document ? (
         <Editor file={active.document} isSource={active.role !== "open"} />
       ) : (

@@ -13,12 +13,21 @@ const NUMBER = /^(?:#?-?\d\w*(?:\.\d+)?|x[\dA-Fa-f]{2,}\b)/;
 
 export const words = computed(() => new Map(vocabulary.value.words.map((w) => [w.name.toLowerCase(), w])));
 
+/** Where a dot starts a comment, the book needs none after the operand: a wide gap is enough. */
+function isAfterOperand(before: string) {
+  const [, operation = "", operand = ""] = /^\S*\s+(\S+)\s(.*)$/.exec(before) ?? [];
+  const word = words.value.get(operation.toLowerCase());
+  if (!word || !/(\s\s|\t)$/.test(before)) return false;
+  return /[\w'*)]\s+$/.test(operand) || word.forms.every((form) => form === word.name);
+}
+
 /** The length and kind of the token that starts at `start`. */
 export function tokenAt(line: string, start: number): [number, TokenKind | null] {
   const rest = line.slice(start, start + 1000);
   const { comment } = vocabulary.value;
   const isGlued = comment === "." && /\S/.test(line[start - 1] ?? " ");
   if (rest.startsWith(comment) && !isGlued) return [line.length - start, "comment"];
+  if (comment === "." && isAfterOperand(line.slice(0, start))) return [line.length - start, "comment"];
   const string = STRING.exec(rest)?.[0];
   if (string) return [string.length, "string"];
   const number = NUMBER.exec(rest)?.[0];

@@ -1,6 +1,6 @@
 /** The guest's console. Typing happens in place, after the last thing that it printed. */
 
-import { useComputed, useSignalEffect } from "@preact/signals";
+import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import * as running from "../state/running";
 import { Problem } from "./Problems";
@@ -24,6 +24,11 @@ export function sendKey(event: KeyboardEvent) {
   running.type(text);
 }
 
+function runChecked() {
+  running.checks.value = true;
+  running.move("continue");
+}
+
 export function Console() {
   const box = useRef<HTMLDivElement>(null);
   const field = useRef<HTMLInputElement>(null);
@@ -34,6 +39,8 @@ export function Console() {
     () => running.hasBegun.value && running.snapshot.value?.status !== "ended",
   ).value;
   const problems = running.runProblems.value;
+  const canLookCloser =
+    !running.checks.value && !running.test.value && problems.some((each) => each.severity === "error");
 
   useLayoutEffect(() => {
     if (!runs.length) follows.current = true;
@@ -41,11 +48,15 @@ export function Console() {
   }, [runs, problems]);
 
   const shouldFocus = useComputed(
-    () => running.isWaiting.value || (running.isMoving.value && !!running.snapshot.value?.wantsKeys),
-  );
-  useSignalEffect(
-    () => void (shouldFocus.value && !document.activeElement?.closest(".screens") && field.current?.focus()),
-  );
+    () =>
+      running.isWaiting.value ||
+      (running.isMoving.value &&
+        running.snapshot.value?.status === "running" &&
+        running.snapshot.value.wantsKeys),
+  ).value;
+  useLayoutEffect(() => {
+    if (shouldFocus && !document.activeElement?.closest(".screens")) field.current?.focus();
+  }, [shouldFocus]);
 
   function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLInputElement }) {
     const input = event.currentTarget;
@@ -99,6 +110,7 @@ export function Console() {
       {problems.map((each) => (
         <Problem {...each} />
       ))}
+      {canLookCloser && <button onClick={runChecked}>Run again with Check, to look for the cause</button>}
     </div>
   );
 }

@@ -102,11 +102,13 @@ function Region({ region, index, showsPages, isActive, isAfterGap }: RegionProps
     <li class={classes({ [band]: true, unborn: since > index, active: isActive, "after-gap": isAfterGap })}>
       <span class="extent">{extent}</span>
       <span class="name">{name}</span>
+      <span class="pages">
+        {showsPages &&
+          pages.map((page) => <span class="page" role="img" aria-label={`page ${page}`} title={page} />)}
+      </span>
       <span class="permissions">{permissions}</span>
-      {(copied.length > 0 || (showsPages && pages.length > 0)) && (
+      {copied.length > 0 && (
         <span class="contents">
-          {showsPages &&
-            pages.map((page) => <span class="page" role="img" aria-label={`page ${page}`} title={page} />)}
           {copied.map((each) => (
             <span class={classes({ chip: true, fresh: each.since === index })}>{each.name}</span>
           ))}

@@ -11,6 +11,7 @@ const FORMATS: [Format, string][] = [
   ["character", "Character"],
   ["float", "Float"],
 ];
+const BANK = 32;
 const OPEN_GROUPS = ["status", "general"];
 
 export function FormatMenu() {
@@ -25,7 +26,14 @@ export function FormatMenu() {
 }
 
 export function Registers() {
-  const groups = snapshot.value?.registers ?? [];
+  const all = snapshot.value?.registers ?? [];
+  // A bank of 32 falls into tidy columns once its hangers-on, such as hi and lo, stand with the status.
+  const extras = all.find(({ group }) => group === "general")?.registers.slice(BANK) ?? [];
+  const groups = all.map(({ group, registers }) => ({
+    group,
+    registers:
+      group === "status" ? [...registers, ...extras] : registers.filter((each) => !extras.includes(each)),
+  }));
   const rank = (group: string) =>
     OPEN_GROUPS.includes(group) ? OPEN_GROUPS.indexOf(group) : OPEN_GROUPS.length;
   return (

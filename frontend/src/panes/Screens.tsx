@@ -1,6 +1,6 @@
 /** The machine's screens. While they have the focus, keys go to the guest. */
 
-import { useSignalEffect } from "@preact/signals";
+import { useComputed, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { currentMachine, MachineOptions } from "../chrome/Settings";
 import { Empty } from "../chrome/widgets";
@@ -13,9 +13,8 @@ const SCREEN_OPTIONS = /bitmap|screen|video|^text-|^keyboard|^timer$|pennsim/;
 export function Screens() {
   const box = useRef<HTMLDivElement>(null);
   const machine = currentMachine();
-  useSignalEffect(
-    () => void (isMoving.value && snapshot.peek()?.status !== "paused" && box.current?.focus()),
-  );
+  const isRunning = useComputed(() => isMoving.value && snapshot.value?.status === "running");
+  useSignalEffect(() => void (isRunning.value && box.current?.focus({ preventScroll: true })));
   return (
     <div class="scrolls">
       <div class="screens" ref={box} tabIndex={0} role="application" aria-label="Screens" onKeyDown={sendKey}>

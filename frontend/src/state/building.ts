@@ -1,11 +1,11 @@
 /** Builds the program after every edit, and keeps what the stages made of it. */
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { Built, Failed, Stages, Vocabulary } from "../protocol";
+import type { Built, Failed, Program, Stages, Vocabulary } from "../protocol";
 import { call, connection } from "../transport";
 import { panes, STAGES } from "./layout";
 import { attempt, coalesced } from "./tasks";
-import { program } from "./workspace";
+import { mainTab, program } from "./workspace";
 
 /** The latest build, whether or not it worked. */
 export const built = signal<Built | Failed | null>(null);
@@ -14,12 +14,19 @@ export const lastGood = signal<Built | null>(null);
 export const stages = signal<Stages>({ tables: {}, merge: null });
 export const vocabulary = signal<Vocabulary>({ comment: "#", words: [] });
 
+const builtFrom = signal<Program | null>(null);
+/** Whether the very text that is in the editor is known not to build. */
+export const isBroken = computed(() => built.value?.isBuilt === false && builtFrom.value === program.value);
+
 export const machineName = computed(() => built.value?.machine ?? lastGood.value?.machine ?? null);
 const openStages = computed(() => STAGES.filter((each) => panes.value.includes(each)));
 
 export const rebuild = coalesced(async () => {
-  const result = await call("build", { program: program.value, stages: openStages.value });
+  const [asked, main] = [program.value, mainTab.value];
+  const result = await call("build", { program: asked, stages: openStages.value });
+  if (main !== mainTab.value) return;
   batch(() => {
+    builtFrom.value = asked;
     built.value = result;
     if (result.isBuilt) lastGood.value = stages.value = result;
   });
@@ -27,6 +34,11 @@ export const rebuild = coalesced(async () => {
 
 const fetchStages = coalesced(async () => {
   stages.value = await call("stages", { stages: openStages.value });
+});
+
+mainTab.subscribe(() => {
+  built.value = lastGood.value = null;
+  stages.value = { tables: {}, merge: null };
 });
 
 effect(() => {

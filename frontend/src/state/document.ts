@@ -6,7 +6,8 @@
  */
 
 import { batch, signal } from "@preact/signals";
-import { call } from "../transport";
+import type { FileName } from "../protocol";
+import { call, Refusal } from "../transport";
 import { recall, remember } from "./storage";
 import { coalesced } from "./tasks";
 
@@ -21,6 +22,8 @@ export class Document {
   readonly text = signal("");
   readonly isSaved = signal(true);
   readonly hasConflict = signal(false);
+  /** Why the file cannot be saved or read just now. */
+  readonly problem = signal("");
   /** Conditions, by line. */
   readonly breakpoints = signal(new Map<number, string>());
   private version: string | null;
@@ -28,7 +31,7 @@ export class Document {
 
   /** An example has its `original` text, and lives only in its draft. */
   private constructor(
-    readonly path: string,
+    private readonly name: FileName,
     private readonly key: string,
     contents: Contents,
     readonly original?: string,
@@ -38,17 +41,23 @@ export class Document {
     ({ text: this.text.value, version: this.version } = hasDraft ? draft : contents);
     this.isSaved.value = !hasDraft;
     if (!hasDraft) remember(key, null);
+    this.breakpoints.value = new Map(recall<[number, string][]>(`breakpoints.${key}`));
+    this.breakpoints.subscribe((lines) => remember(`breakpoints.${key}`, lines.size ? [...lines] : null));
+  }
+
+  get path() {
+    return this.name.path;
   }
 
   static async open(folder: string, path: string) {
     const key = `draft.${folder}/${path}`;
-    const [version] = await call("versions", { paths: [path] });
-    const isOnlyDraft = !version && recall(key) !== null;
-    return new Document(path, key, isOnlyDraft ? { text: "", version: null } : await call("read", { path }));
+    const name = { folder, path };
+    const isOnlyDraft = recall(key) !== null && !(await call("version", name));
+    return new Document(name, key, isOnlyDraft ? { text: "", version: null } : await call("read", name));
   }
 
   static ofExample(example: string, path: string, text: string) {
-    return new Document(path, `example.${example}/${path}`, { text, version: null }, text);
+    return new Document({ folder: "", path }, `example.${example}/${path}`, { text, version: null }, text);
   }
 
   edit(text: string) {
@@ -65,25 +74,34 @@ export class Document {
   /** Save what is unsaved, or else take up any change made on disk. */
   readonly synchronise = coalesced(async () => {
     if (this.original !== undefined || this.hasConflict.value) return;
-    if (!this.isSaved.value) return this.save();
-    const [version] = await call("versions", { paths: [this.path] });
-    if (!version || version === this.version) return;
-    const theirs = await call("read", { path: this.path });
-    if (this.isSaved.value) this.adopt(theirs);
+    try {
+      await (this.isSaved.value ? this.reread() : this.save());
+      this.problem.value = "";
+    } catch (problem) {
+      if (!(problem instanceof Refusal)) throw problem;
+      this.problem.value = problem.message;
+    }
   });
 
+  private async reread() {
+    const version = await call("version", this.name);
+    if (!version || version === this.version) return;
+    const theirs = await call("read", this.name);
+    if (this.isSaved.value) this.adopt(theirs);
+  }
+
   async useTheirs() {
-    this.adopt(await call("read", { path: this.path }));
+    this.adopt(await call("read", this.name));
   }
 
   async useMine() {
-    [this.version = null] = await call("versions", { paths: [this.path] });
+    this.version = await call("version", this.name);
     await this.save();
   }
 
   async save() {
     const text = this.text.value;
-    const version = await call("save", { path: this.path, text, version: this.version });
+    const version = await call("save", { ...this.name, text, version: this.version });
     this.hasConflict.value = version === null;
     if (version === null) return;
     this.version = version;

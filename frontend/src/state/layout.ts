@@ -15,13 +15,14 @@ export const PANES: Record<Pane, { title: string; hint: string; width: number }>
   link: { title: "Link", hint: "Sections merge, and the holes are patched", width: 25 },
   load: { title: "Load", hint: "The address space, one step at a time", width: 25 },
   loaded: { title: "Loaded", hint: "The program as it lies in memory", width: 22 },
-  registers: { title: "Registers", hint: "Click a value to change it", width: 17 },
+  registers: { title: "Registers", hint: "Click a value to change it", width: 16 },
   stack: { title: "Stack", hint: "Frames, slots and pointers", width: 20 },
   screens: { title: "Screen", hint: "Click it, and keys go to the program", width: 24 },
 };
 export const STAGES: Stage[] = ["assembly", "pass1", "pass2", "object", "link", "load", "loaded"];
 export const MACHINE_PANES: Pane[] = ["registers", "stack", "screens"];
-const EDITOR_WIDTH = 20;
+const EDITOR_WIDTH = { least: 20, usual: 28 };
+const DOUBLE_DOCK_WIDTH = 52;
 
 export const theme = remembered<"light" | "dark" | null>("theme", null);
 export const format = remembered<Format>("format", "hex");
@@ -37,9 +38,17 @@ export const rem = () => parseFloat(getComputedStyle(document.documentElement).f
 /** If there is no room for it, the panes that have been open longest fold away. */
 export function showPane(pane: Pane) {
   const next = [...unfolded.value.filter((each) => each !== pane), pane];
-  const needed = () => next.reduce((sum, each) => sum + PANES[each].width, EDITOR_WIDTH) * rem();
+  const needed = () => next.reduce((sum, each) => sum + PANES[each].width, EDITOR_WIDTH.least) * rem();
   while (next.length > 1 && needed() > innerWidth) next.shift();
   unfolded.value = next;
+}
+
+/** The dock runs under the editor and as few panes as give it room. The rest have the whole height. */
+export function splitAtDock(shown: Pane[]) {
+  const widthOf = (some: Pane[]) => some.reduce((sum, each) => sum + PANES[each].width, EDITOR_WIDTH.usual);
+  const share = rightDock.value ? (DOUBLE_DOCK_WIDTH * rem()) / innerWidth : 0;
+  const overDock = shown.filter((_, index) => widthOf(shown.slice(0, index)) < share * widthOf(shown));
+  return { overDock, width: widthOf(overDock) };
 }
 
 export function togglePane(pane: Pane) {

@@ -7,12 +7,12 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Breakpoint, Move, Place, Screen, Snapshot, Stream, TestChoice, View } from "../protocol";
 import { call, connection } from "../transport";
-import { built } from "./building";
+import { built, isBroken } from "./building";
 import { format, leftDock, panes, rightDock, showPane } from "./layout";
 import { showFileOf } from "./selection";
 import { remembered } from "./storage";
 import { attempt, coalesced, notice, sleep } from "./tasks";
-import { program, tabs } from "./workspace";
+import { mainTab, program, tabs } from "./workspace";
 
 /** Instructions a second; null is as fast as the engine goes. */
 export const SPEEDS = [1, 3, 10, 30, 100, 1e3, 1e4, 1e5, 1e6, null];
@@ -104,7 +104,7 @@ function begin() {
 }
 
 export function move(kind: Move) {
-  if (built.value?.isBuilt === false) {
+  if (isBroken.value) {
     leftDock.value = "problems";
     return;
   }
@@ -223,15 +223,14 @@ const refresh = coalesced(() =>
   }),
 );
 
-let shownProgram = "";
-program.subscribe(({ files }) => {
+program.subscribe(() => {
   unload();
   addressBreakpoints.value = new Set();
-  if (files[0]?.path === shownProgram) return;
-  shownProgram = files[0]?.path ?? "";
-  transcript.value = [];
+});
+mainTab.subscribe(() => {
+  transcript.value = screens.value = [];
+  snapshot.value = test.value = null;
   memoryAddress.value = "";
-  test.value = null;
 });
 checks.subscribe(reset);
 connection.subscribe((now) => now !== "open" && unload());

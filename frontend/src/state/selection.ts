@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import type { LineKey } from "../protocol";
 import { lastGood } from "./building";
 import { attempt } from "./tasks";
-import { addFile, tabs } from "./workspace";
+import { addFile, mainTab, tabs } from "./workspace";
 
 export interface Selection {
   lines: LineKey[];
@@ -44,6 +44,8 @@ export const bands = computed(() => {
   for (const [assembly, c] of origins) colours.set(assembly, colours.get(c) ?? 0);
   return colours;
 });
+
+mainTab.subscribe(() => (selection.value = { lines: [], address: null, from: "" }));
 
 export function select(lines: LineKey[], from: string, address: number | null = null) {
   selection.value = { lines, address, from };

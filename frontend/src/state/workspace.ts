@@ -32,6 +32,8 @@ export const choices = signal<Choices>({});
 
 export const activeTab = computed(() => tabs.value.find((tab) => tab.path === activePath.value));
 
+/** It changes only when another program is opened. */
+export const mainTab = computed(() => tabs.value[0]);
 export const hasC = computed(() =>
   tabs.value.some(({ path, role }) => role !== "open" && /\.c$/i.test(path)),
 );
@@ -56,9 +58,13 @@ export async function openWorkspace() {
   const resumed = last?.start === start ? last : null;
   const sources = folder.value?.files.filter((each) => each.kind === "source") ?? [];
   const file = resumed ? resumed.file : (start ?? (sources.length === 1 ? sources[0]?.path : undefined));
-  openExample(EXAMPLES.find((each) => each.title === resumed?.example) ?? EXAMPLES[0], false);
-  if (file) attempt(openProgram(file).finally(keepArrangement));
-  else keepArrangement();
+  try {
+    if (file) await openProgram(file);
+  } finally {
+    const chosen = EXAMPLES.find((each) => each.title === resumed?.example) ?? EXAMPLES[0];
+    if (!tabs.value.length) openExample(chosen, false);
+    keepArrangement();
+  }
 }
 
 function keepArrangement() {
@@ -131,7 +137,7 @@ export function choose(changes: Choices) {
 }
 
 export async function createFile(path: string, text: string) {
-  if ((await call("save", { path, text, version: null })) === null) {
+  if ((await call("save", { folder: folder.value?.path ?? "", path, text, version: null })) === null) {
     throw new Refusal(`There is already a file called ${path}.`);
   }
   await refreshFolder();
@@ -146,15 +152,10 @@ export async function saveExample(subfolder: string) {
 }
 
 export function synchronise() {
-  // A later start may have opened another folder at this address, and its files are not ours.
-  if (connection.value !== "open") return attempt(reconnect());
+  if (connection.value !== "open") return attempt(call("machines")); // to notice when the server is back
   for (const each of documents.values()) {
     if (!each.isSaved.value || tabs.value.some((tab) => tab.document === each)) each.synchronise();
   }
-}
-
-async function reconnect() {
-  if ((await call("folder")).path !== folder.value?.path) location.reload();
 }
 
 setInterval(synchronise, WATCH_INTERVAL);

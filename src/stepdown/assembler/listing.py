@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
 def listing(modules: Sequence[ObjectFile], architecture: Architecture) -> str:
     """Every source line beside its address and code. A macro's code is listed at its call."""
-    rows = rows_by_line(modules, architecture)
+    rows = _rows_by_line(modules, architecture)
     sources = dict.fromkeys(
         [*(each.source for each in modules if each.source), *(source for source, _ in rows)]
     )
@@ -79,7 +79,7 @@ def cross_reference(modules: Sequence[ObjectFile], architecture: Architecture) -
 VIEWS = {"listing": listing, "symbols": symbols, "cross_reference": cross_reference}
 
 
-def rows_by_line(
+def _rows_by_line(
     modules: Sequence[ObjectFile], architecture: Architecture
 ) -> dict[tuple[Source, int], list[Row]]:
     rows: dict[tuple[Source, int], list[Row]] = defaultdict(list)
@@ -89,7 +89,7 @@ def rows_by_line(
             for placement in section.placements:
                 span = written(placement.span)
                 here = rows[span.source, span.line]
-                for row in _rows(placement, section, patched, module, architecture):
+                for row in placement_rows(placement, section, patched, module, architecture):
                     if len(here) >= MAX_DATA_ROWS and placement.content != "instruction":
                         here += [Row(row.address, "...")] * (here[-1].code != "...")
                         break
@@ -101,7 +101,7 @@ def rows_by_line(
     return rows
 
 
-def _rows(
+def placement_rows(
     placement: Placement, section: Section, patched: list[int], module: ObjectFile, architecture: Architecture
 ) -> Iterator[Row]:
     start, end, unit = placement.offset, placement.offset + placement.size, architecture.unit_bytes

@@ -52,11 +52,11 @@ class Loading:
         return f"{show(of.start)}–{show(of.end - 1)}" if of.end > of.start else ""
 
     def _regions(self) -> list[Region]:
-        """Neighbours that differ only in what their code assumes are one."""
+        """Neighbours of one name are one, such as code and the rest of its last page."""
         regions: list[Region] = []
         for each in self.process.memory.regions:
             last = regions[-1] if regions else None
-            if last and (last.end, last.name, last.permissions) == (each.start, each.name, each.permissions):
+            if last and (last.end, last.name) == (each.start, each.name):
                 regions[-1] = last._replace(end=each.end)
             else:
                 regions.append(each)
@@ -68,11 +68,9 @@ class Loading:
         about = [
             (n, step) for n, step in enumerate(steps) if step.start < region.end and region.start < step.end
         ]
-        makers = [
-            n
-            for n, step in about
-            if step.title != "copy" and step.end - step.start >= region.end - region.start
-        ]
+        makers = [n for n, step in about if step.title != "copy" and step.start <= region.start]
+        named = [n for n in makers if steps[n].detail.endswith(region.name)]
+        covering = [n for n in makers if steps[n].end >= region.end]
         copies = [{"name": step.detail, "since": n} for n, step in about if step.title == "copy"]
         present = [each for each in pages if region.start - size < each < region.end][:MAX_PAGES]
         return {
@@ -81,14 +79,15 @@ class Loading:
             "end": region.end,
             "extent": self._extent(region),
             "permissions": region.permissions,
-            "since": makers[-1] if makers else 0,
+            "since": (named[:1] or covering[-1:] or [0])[0],
             "contents": copies,
             "pages": list(map(architecture.hex, present)),
         }
 
     def _slots(self) -> Iterator[Answer]:
         """Read from the loader's own record, as a look at memory would bring its page in."""
-        libraries, architecture = self.process.system.libraries, self.process.architecture
+        libraries = self.process.system.libraries or self.space.libraries
+        architecture = self.process.architecture
         if libraries is None:
             return
         slots: dict[int, tuple[str, bytes, str | None]] = {}

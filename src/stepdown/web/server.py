@@ -56,12 +56,6 @@ class Server:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._pages: dict[str, Workbench] = {}
         self._worker = ThreadPoolExecutor(1)  # the toolchain runs on one thread at a time
-
-    def address(self, secret: str) -> str:
-        return f"http://{LOOPBACK}:{self._socket.getsockname()[1]}/#token={secret}"
-
-    def serve(self) -> None:
-        """Until Ctrl-C."""
         application = Starlette(
             routes=[
                 Route("/api/{method}", self._request, methods=["POST"]),
@@ -72,7 +66,17 @@ class Server:
         config = uvicorn.Config(
             application, log_level="error", headers=HEADERS, proxy_headers=False, timeout_graceful_shutdown=1
         )
-        uvicorn.Server(config).run([self._socket])
+        self._http = uvicorn.Server(config)
+
+    def address(self, secret: str) -> str:
+        return f"http://{LOOPBACK}:{self._socket.getsockname()[1]}/#token={secret}"
+
+    def serve(self) -> None:
+        """Until Ctrl-C or `stop`."""
+        self._http.run([self._socket])
+
+    def stop(self) -> None:
+        self._http.should_exit = True
 
     async def _request(self, request: Request) -> Response:
         own = f"http://{request.headers['host']}"

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 
-from stepdown.assembler.listing import MAX_DATA_ROWS, rows_by_line, written
+from stepdown.assembler.listing import MAX_DATA_ROWS, placement_rows, written
 from stepdown.isa.architecture import Architecture
 from stepdown.linker.map import calculation_text, target_text
 from stepdown.objects.image import Image, Placed
-from stepdown.objects.model import ObjectFile, Section, Symbol
+from stepdown.objects.model import ObjectFile, Placement, Section, Symbol
 from stepdown.source.diagnostics import BuildError
 from stepdown.source.text import Source
 from stepdown.toolchain.build import Linked
@@ -19,6 +19,7 @@ from stepdown.web.sources import Made
 
 MAX_ROWS = 50_000  # in one table
 MAX_LINE_WIDTH = 200
+MAX_LABEL_WIDTH = 6  # a longer one pushes its statement along
 
 
 def _row(*cells: str, lines: Iterable[str] = (), address: int | None = None) -> Answer:
@@ -48,10 +49,6 @@ def _compiled(made: Made) -> list[Source]:
 
 def _text(source: Source, number: int) -> str:
     return source.lines[number - 1][:MAX_LINE_WIDTH].expandtabs()
-
-
-def _statement(source: Source, number: int) -> str:
-    return " ".join(_text(source, number).split())
 
 
 def _location(architecture: Architecture, section: Section | None, offset: int) -> str:
@@ -96,30 +93,37 @@ def assembly(made: Made) -> Iterator[Answer]:
         yield _table(source.name, ":assembly", rows)
 
 
-def pass1(made: Made) -> Iterator[Answer]:
-    for linked, _, modules in _by_file(made):
-        architecture = linked.machine.architecture
-        for module in modules:
-            for section in module.sections:
-                rows = _counted(section, architecture)
-                yield _table(_title(section, module), "loc:address,size:after,source:assembly", rows)
-            yield _symbols(f"Symbol table of {module.name}", module.symbols.values(), architecture)
-
-
 def _title(section: Section, module: ObjectFile) -> str:
     return section.name if section.name == module.name else f"{section.name} of {module.name}"
 
 
-def _counted(section: Section, architecture: Architecture) -> Iterator[Answer]:
-    """Each line, with the location counter before it and how far it moves it."""
-    extents: dict[tuple[Source, int], tuple[int, int]] = {}
-    for offset, size, span, _ in section.placements:
-        line = written(span).source, written(span).line
-        start, so_far = extents.get(line, (offset, 0))
-        extents[line] = start, so_far + size
-    for line, (offset, size) in extents.items():
-        location = _location(architecture, section, offset)
-        yield _row(location, f"+{size}", _statement(*line), lines=[line_key(*line)])
+def _statements(section: Section, module: ObjectFile) -> Iterator[tuple[str, list[str], list[Placement]]]:
+    """Each statement's text with its label, its line, and what it placed. A macro call counts as one."""
+    labels = {
+        each.value: each.name for each in module.symbols.values() if each.section is section and each.is_label
+    }
+    width = min(MAX_LABEL_WIDTH, max(map(len, labels.values()), default=0))
+    for span, group in groupby(section.placements, lambda each: written(each.span)):
+        placements = list(group)
+        text = " ".join(span.text[:MAX_LINE_WIDTH].split(None, 1)).strip()
+        yield f"{labels.get(placements[0].offset, ''):{width}} {text}", lines_of(span), placements
+
+
+def pass1(made: Made) -> Iterator[Answer]:
+    architecture = made.built.machine.architecture
+    for module in (module for linked in made.all for module in linked.modules):
+        for section in module.sections:
+            rows = (
+                _row(
+                    _location(architecture, section, placements[0].offset),
+                    f"+{sum(each.size for each in placements)}",
+                    text,
+                    lines=lines,
+                )
+                for text, lines, placements in _statements(section, module)
+            )
+            yield _table(_title(section, module), "loc:address,size:after,source:assembly", rows)
+        yield _symbols(f"Symbol table of {module.name}", module.symbols.values(), architecture)
 
 
 def _symbols(title: str, symbols: Iterable[Symbol], architecture: Architecture) -> Answer:
@@ -131,22 +135,26 @@ def _symbols(title: str, symbols: Iterable[Symbol], architecture: Architecture) 
 
 
 def pass2(made: Made) -> Iterator[Answer]:
-    for linked, name, modules in _by_file(made):
-        yield _table(
-            name, "loc:address,code:code,source:assembly", _coded(modules, linked.machine.architecture)
+    for module in (module for linked in made.all for module in linked.modules):
+        for section in module.sections:
+            rows = _coded(section, module, made.built.machine.architecture)
+            yield _table(_title(section, module), "loc:address,code:code,source:assembly", rows)
+
+
+def _coded(section: Section, module: ObjectFile, architecture: Architecture) -> Iterator[Answer]:
+    """A statement that became several instructions stands above them."""
+    patched = sorted(each.offset for each in section.relocations)
+    for text, lines, placements in _statements(section, module):
+        every = (
+            row for each in placements for row in placement_rows(each, section, patched, module, architecture)
         )
-
-
-def _coded(modules: list[ObjectFile], architecture: Architecture) -> Iterator[Answer]:
-    """A line that became several instructions stands above them."""
-    by_line = rows_by_line(modules, architecture)
-    for line in sorted(by_line, key=lambda line: (line[0].name, line[1])):
-        rows, text, keys = by_line[line], _statement(*line), [line_key(*line)]
-        if is_expanded := sum(bool(row.made) for row in rows) > 1:
-            yield _row("", "", text, lines=keys)
+        has_code = any(each.content == "instruction" for each in placements)
+        rows = list(islice(every, MAX_ROWS if has_code else MAX_DATA_ROWS))
+        if is_expanded := has_code and len(rows) > 1:
+            yield _row("", "", text, lines=lines)
         for row in rows:
-            said = f"  {row.made}" if is_expanded else text * (row is rows[0])
-            yield _row(_location(architecture, None, row.address), row.code, said, lines=keys)
+            said = f"{'':{MAX_LABEL_WIDTH}}   {row.made}" if is_expanded else text * (row is rows[0])
+            yield _row(_location(architecture, None, row.address), row.code, said, lines=lines)
 
 
 def object_files(made: Made) -> Iterator[Answer]:

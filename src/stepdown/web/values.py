@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import groupby
 from typing import NamedTuple
 
 from stepdown.debugger import Refusal, Session, Shown, StackFrame
@@ -39,6 +40,8 @@ class Values:
         self.session = session
         self.architecture = session.process.architecture
         self.is_absent = is_absent
+        convention = session.convention
+        self._pointers = [each for each in (convention.stack_pointer, convention.frame_pointer) if each]
         self._before: dict[object, str] = {}
         self._now: dict[object, str] = {}
 
@@ -138,9 +141,18 @@ class Values:
         ]
 
     def _slots(self, frame: StackFrame, variables: dict[int, Place]) -> Iterator[Slot]:
-        for _, value in frame.cells:
-            place = variables.get(value.address or 0) or Place(f"*(int *){value.address or 0:#x}")
-            yield from reversed(list(_parts(Slot(value.name, value, place))))
+        """A run of words that have no name and hold nothing takes one row."""
+        pointed_at = {self.session.process[each] for each in self._pointers}
+        for is_blank, run in groupby(
+            (each.value for each in frame.cells), lambda each: not (each.name or each.number)
+        ):
+            values = list(run)
+            if is_blank and len(values) > 2 and pointed_at.isdisjoint(each.address for each in values[:-1]):
+                size = sum(each.size for each in values)
+                values = [values[-1]._replace(text=f"0 × {len(values)} words", size=size)]
+            for value in values:
+                place = variables.get(value.address or 0) or Place(f"*(int *){value.address or 0:#x}")
+                yield from reversed(list(_parts(Slot(value.name, value, place))))
         for value in (*frame.arguments, *frame.locals):
             if value.address is None:
                 yield Slot(value.name, value, Place(value.name, frame.level))
@@ -163,14 +175,12 @@ class Values:
 
     def _slot(self, slot: Slot) -> Answer:
         name, value, place = slot
-        convention, process = self.session.convention, self.session.process
         start = -1 if value.address is None else value.address
-        pointers = filter(None, (convention.stack_pointer, convention.frame_pointer))
         return self._held(name, value.text, place, start, name, place.level * (start < 0)) | {
             "address": "register" if start < 0 else self.architecture.hex(start),
             "start": start,
             "end": start + value.size * (start >= 0),
-            "marks": [each.name for each in pointers if process[each] == start],
+            "marks": [each.name for each in self._pointers if self.session.process[each] == start],
             "pointsAt": value.target,
         }
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -9,7 +10,7 @@ from functools import partial
 from stepdown import BuildError, machines
 from stepdown.debugger import Session
 from stepdown.debugger.checking import CHECKED_STEPS
-from stepdown.source.diagnostics import Mistake
+from stepdown.source.diagnostics import Diagnostic, Mistake
 from stepdown.source.render import as_json
 from stepdown.web import explaining, stages
 from stepdown.web.console import Keyboard, RestingHost
@@ -33,8 +34,8 @@ class Workbench:
         self._run: Run | None = None
         self._methods: dict[str, Callable[[Fields], object]] = {
             "folder": lambda _: folder.describe(),
-            "read": lambda asked: folder.read(asked.get("path", str)),
-            "versions": lambda asked: [folder.version(each) for each in asked.each("paths", str)],
+            "read": lambda asked: self._same_folder(asked).read(asked.get("path", str)),
+            "version": lambda asked: self._same_folder(asked).version(asked.get("path", str)),
             "save": self._save,
             "machines": lambda _: list(map(_machine, machines.names())),
             "vocabulary": _vocabulary,
@@ -79,13 +80,18 @@ class Workbench:
     @property
     def run(self) -> Run:
         if self._run is None:
-            raise refusal("the program is not running", "press Run to start it")
+            raise refusal("the program is not running", "press Stop, then Run")
         return self._run
 
+    def _same_folder(self, asked: Fields) -> Folder:
+        """A page can outlive its server, and the next may have opened another folder at the same address."""
+        if asked.get("folder", str) != os.getcwd():
+            raise refusal("this page is for a folder that is no longer open", "reload it")
+        return self.folder
+
     def _save(self, asked: Fields) -> str | None:
-        return self.folder.save(
-            asked.get("path", str), asked.get("text", str), asked.optional("version", str)
-        )
+        path, text, version = asked.get("path", str), asked.get("text", str), asked.optional("version", str)
+        return self._same_folder(asked).save(path, text, version)
 
     def _sources(self, asked: Fields) -> Sources:
         return Sources(asked.part("program"), self.folder)
@@ -117,7 +123,7 @@ class Workbench:
             return {
                 "isBuilt": False,
                 "machine": machine,
-                "diagnostics": list(map(as_json, failure.diagnostics)),
+                "diagnostics": [as_json(_for_the_page(each)) for each in failure.diagnostics],
             }
         return {
             "isBuilt": True,
@@ -158,6 +164,12 @@ class Workbench:
             return self.run.snapshot(asked.part("view"))
 
         return answer
+
+
+def _for_the_page(diagnostic: Diagnostic) -> Diagnostic:
+    """There is no command line here to put `-m` on."""
+    is_unclear = diagnostic.code == "unclear-machine"
+    return diagnostic._replace(help="choose it in the menu at the top right") if is_unclear else diagnostic
 
 
 def _place(asked: Fields) -> Place:
