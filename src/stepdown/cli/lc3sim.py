@@ -22,9 +22,12 @@ from stepdown.source.files import read_file, read_source
 from stepdown.source.text import encode_text
 
 USAGE = """\
-usage: stepdown lc3sim [FILE.obj | FILE.sym]     take commands from standard input
-       stepdown lc3sim -s SCRIPT                 take them from a file
-examples: stepdown lc3sim -s grade.txt"""
+usage: stepdown lc3sim [FILE.obj | FILE.sym | -s SCRIPT]
+
+Take the classic simulator's commands, from standard input or from a script.
+
+examples:
+  stepdown lc3sim -s grade.txt"""
 
 # As many lines as lc3sim's own, since scripts cut them off by number.
 BANNER = f"""
