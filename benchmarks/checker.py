@@ -1,10 +1,11 @@
-"""How fast the workloads run under `--check`, start-up included. None may get a report.
+"""How fast the large workloads run under `--check`, start-up included. None may get a report.
 
-    python benchmarks/checker.py [SIZE]     # medium (about ten million instructions) or large
+    python benchmarks/checker.py [SUITE...]
 
 The target is SPIM's unchecked speed, 3 million instructions a second.
 """
 
+import json
 import subprocess
 import sys
 import time
@@ -13,32 +14,23 @@ from speed import jobs
 
 SUITES = ("mips", "lc3", "sicxe", "c")
 TARGET = 3e6
+OPTIONS = ("--check", "--stats", "--diagnostics=json", "--max-steps=100000000")
 
 
-def main(size: str = "medium") -> int:
+def main(*suites: str) -> int:
     failures = 0
-    for job in (job for suite in SUITES for job in jobs(suite) if job.size == size):
-        machine = "mips" if job.suite == "c" else job.suite
-        command = [
-            sys.executable,
-            "-m",
-            "stepdown",
-            "run",
-            str(job.source),
-            "-m",
-            machine,
-            "--check",
-            "--stats",
-        ]
+    for job in (job for suite in suites or SUITES for job in jobs(suite) if job.size == "large"):
+        machine = "mips" if job.source.suffix == ".c" else job.suite
+        command = [sys.executable, "-m", "stepdown", "run", str(job.source), "-m", machine, *OPTIONS]
         started = time.perf_counter()
         done = subprocess.run(command, input=f"{job.number}\n".encode(), capture_output=True, check=False)
         seconds = time.perf_counter() - started
-        steps = int(done.stderr.rpartition(b"instructions: ")[2].split()[0])
-        verdict = "REPORTED" if done.returncode else "slow" if steps / seconds < TARGET else ""
-        failures += bool(verdict)
-        print(
-            f"{job.suite:6} {job.name:10} {steps:>13,} {seconds:6.2f} s {steps / seconds / 1e6:7.1f} M/s {verdict}"
-        )
+        *remarks, statistics = map(json.loads, done.stderr.splitlines())
+        speed = statistics["instructions"] / seconds
+        verdicts = [each["code"] for each in remarks if each.get("code", "step-limit") != "step-limit"]
+        verdicts += ["too slow"] * (speed < TARGET)
+        failures += len(verdicts)
+        print(f"{job.suite:6} {job.name:10} {seconds:6.2f} s {speed / 1e6:7.1f} M/s", *verdicts, flush=True)
     return bool(failures)
 
 

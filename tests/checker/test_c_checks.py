@@ -1,6 +1,7 @@
 """C's variables, frames and heap blocks."""
 
 import pytest
+from support import random_c
 from support.checking import assert_no_report, assert_one_report
 
 HEADERS = "#include <setjmp.h>\n#include <stdlib.h>\n#include <string.h>\nvolatile int n = 4, sink;\n"
@@ -86,3 +87,9 @@ def test_the_small_machines_get_the_same_reports(name, machine):
 @pytest.mark.parametrize(("machine", "level"), [("mips", 0), ("mips", 2), ("lc3", 1), ("sicxe", 2)])
 def test_correct_code_that_looks_suspicious_gets_no_report(machine, level):
     assert_no_report(HEADERS + CORRECT, machine, name="test.c", optimise=level)
+
+
+@pytest.mark.parametrize(("seed", "machine", "level"), [(1, "mips", 2), (2, "lc3", 0), (3, "sicxe", 0)])
+def test_a_random_program_gets_no_report(seed, machine, level):
+    text = random_c.program(seed, functions=2, floats=False, long_long=False)
+    assert_no_report(text, machine, name="test.c", optimise=level, max_steps=5000)

@@ -94,7 +94,7 @@ def test_a_profile_counts_by_kind_procedure_and_line(engine):
     assert (profile.instructions, profile.cycles) == (503, 503 + 300 + 200)
     assert profile.procedures == {"f": (200, 600), "main": (303, 403)}
     assert profile.kinds["jump"] == (200, 400)
-    assert [(line.number, count) for line, count in profile.lines.items()][0] == (9, (100, 400))
+    assert next((line.number, count) for line, count in profile.lines.items()) == (9, (100, 400))
     assert [line.number for line in profile.never_run] == [7, 8]
 
 

@@ -105,7 +105,7 @@ class Bounds(Check):
         if operation is op.REGISTER and value.number in self._tags:
             return register_value(self._tags[value.number])
         if operation is op.SELECT:
-            return select(value.operands[0], *map(self._tag, value.operands[1:]))
+            return select(value.operands[0], self._tag(value.operands[1]), self._tag(value.operands[2]))
         if operation in (op.ADD, op.SUB, op.OR):
             a, b = map(self._tag, value.operands)
             if b.known == 0:

@@ -90,9 +90,9 @@ class Checker:
         depth = calls.depth_register(program)
         assert depth is not None
         cells = Cells(program.architecture, program.space, pointer)
-        first_slot = len(program.architecture.registers) + len(program.code.extra_registers)
+
         self._context = context = Context(
-            machine, convention, self._enabled, cells, self.reporter, first_slot
+            machine, convention, self._enabled, cells, self.reporter, program.free_slot
         )
         activations = Activations(context, depth)
         preserved = Preserved(context, activations)

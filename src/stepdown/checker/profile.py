@@ -108,7 +108,7 @@ def _ranges(numbers: list[int]) -> str:
 
 
 def weight(instruction: Instruction, cycles: Mapping[str, int]) -> int:
-    """The cycles for its mnemonic, or else for its kind, or else for all others; 1 unless something is said."""
+    """The cycles for its mnemonic, or else for its kind, or else for all others, or else 1."""
     names = (
         instruction.mnemonic.lower(),
         instruction.mnemonic.lower().lstrip("+"),

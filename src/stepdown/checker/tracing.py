@@ -56,7 +56,7 @@ def traced(built: Build, program: Program, on_step: Callable[[Step], object]) ->
     ) -> None:
         writes = [Write(each, +number, each.width) for each, number in zip(registers, numbers, strict=False)]
         if effects.store:
-            writes.insert(0, _stored(process, *numbers[-2:], effects.store.value.width))
+            writes.insert(0, _stored(process, numbers[-2], numbers[-1], effects.store.value.width))
         on_step(Step(step + 1, decoded, tuple(writes)))
 
     def rewrite(decoded: Decoded, effects: Effects) -> Effects:
