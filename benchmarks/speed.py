@@ -28,6 +28,7 @@ EXAMPLES = HERE.parent / "examples"
 GCC = "mipsel-linux-gnu-gcc"
 SIZES = ("hello", "small", "medium", "large", "5x-large")
 SUITES = ("mips", "lc3", "sicxe", "c", "more-c")
+CHARTED = (("c", "5x-large"), ("more-c", "large"))
 LONG_ENOUGH = 4.0  # seconds of runs after which a time is not repeated
 BARE_PYTHON = [sys.executable, "-I", "-S", "-c", "pass"]
 
@@ -103,6 +104,26 @@ def check(job: Job, timings: dict[str, Timing]) -> None:
         sys.exit(f"{job.suite}/{job.name}: expected {expected!r}, but stepdown printed {found[1]!r}")
 
 
+def chart(bars: dict[str, float]) -> str:
+    left, unit, row = 90, 400 / max(bars.values()), 24
+    height = row * (len(bars) + 2)
+    parts = [
+        f'<rect width="560" height="{height}" fill="white"/>',
+        '<text x="8" y="17">Times as fast as qemu-mipsel, whole process</text>',
+    ]
+    for index, (name, ratio) in enumerate(bars.items(), 1):
+        y = row * index + 4
+        parts.append(f'<text x="{left - 8}" y="{y + 13}" text-anchor="end">{name}</text>')
+        parts.append(f'<rect x="{left}" y="{y}" width="{ratio * unit:.0f}" height="17" fill="#3b6fb6"/>')
+        parts.append(f'<text x="{left + ratio * unit + 6:.0f}" y="{y + 13}">{ratio:.1f}</text>')
+    x = round(left + unit)
+    parts.append(f'<path d="M{x} {row}V{height - row + 4}" stroke="#222" stroke-dasharray="3"/>')
+    parts.append(f'<text x="{x}" y="{height - 5}" text-anchor="middle">QEMU</text>')
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 560 {height}" width="560"'
+    opening += ' font-family="sans-serif" font-size="13">'
+    return "\n".join([opening, *parts, "</svg>\n"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -111,7 +132,9 @@ def main() -> None:
     parser.add_argument("--size", action="append", choices=SIZES)
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the comparisons with QEMU, as SVG")
     asked = parser.parse_args()
+    bars: dict[str, float] = {}
     ratios: dict[tuple[str, str, str], list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -134,7 +157,11 @@ def main() -> None:
             for name, peer in timings.items():
                 line += f" | {name} {peer.seconds:.3f} s, {peer.seconds / own.seconds:.2f}x"
                 ratios[job.suite, job.size, f"times as fast as {name}"].append(peer.seconds / own.seconds)
+                if name == "qemu-mipsel" and (job.suite, job.size) in CHARTED:
+                    bars[job.name] = peer.seconds / own.seconds
             print(line, flush=True)
+    if asked.chart:
+        asked.chart.write_text(chart(bars))
     print("\ngeometric means")
     for (suite, size, what), values in ratios.items():
         print(f"{suite:7}{size:9}{geometric_mean(values):9.2f} {what}")

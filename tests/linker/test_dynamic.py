@@ -3,6 +3,7 @@
 import pytest
 
 import stepdown
+from stepdown.engine.dispatch import advance
 from stepdown.loader.dynamic import DynamicLoader
 
 PRINT = "move $a0, $v0\nli $v0, 1\nsyscall\n"
@@ -220,8 +221,8 @@ def test_calls_into_a_library_run_natively(shop, monkeypatch):
     )
     share(shop, "libf.so", COUNTER)
     process = start(shop, "main.s", "libf.so", engine="native")
-    turns, advance = [], process._advance
-    monkeypatch.setattr(process, "_advance", lambda limit: (turns.append(limit), advance(limit)))
+    turns = []
+    monkeypatch.setattr("stepdown.engine.process.advance", lambda *given: turns.append(advance(*given)))
     process.run(5_000_000)
     assert process.host.stdout == b"200010"
     if process.code.native is None:

@@ -75,6 +75,7 @@ class Process(Generic[S]):
         self.python_until = 0  # the step before which native code is not to be entered
         self._flush_at = 0
         self.code: Code
+        self._adopted = 0  # how many of its traced instructions this process has checked
         self.switch_to(program)
         for register, value in program.space.registers.items():
             self[register] = value
