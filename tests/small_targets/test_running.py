@@ -103,6 +103,13 @@ def test_names_may_be_spelt_like_registers_opcodes_and_numbers(machine):
     assert output(c(text), machine) == "28"
 
 
+@on_both
+def test_names_do_not_turn_numbers_into_addresses_or_the_reverse(machine):
+    text = """int x[] = {7}, b[] = {8}, *p = x - 1, *q = b - 10, xF4 = 9;
+        int main(void) { printf("%d%d%d", p[1], q[10], xF4); }"""
+    assert output(c(text), machine) == "789"
+
+
 # `apply(f, a, b)` gives `f(a - b)`, in the manner of each machine's textbook.
 APPLY = {
     "lc3": """.ORIG x6000

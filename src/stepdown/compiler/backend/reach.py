@@ -27,8 +27,9 @@ class Reach(ABC):
     names_literals: bool  # the assembler has none, so we label them, and can use an earlier pool's too
 
     def __init__(self, label_prefix: str) -> None:
+        """Our labels go on with a capital letter, and those of blocks with a small one."""
         self._prefix = label_prefix
-        self._far_labels = (f"{label_prefix}near{number}" for number in count(1))
+        self._far_labels = (f"{label_prefix}N{number}" for number in count(1))
 
     @abstractmethod
     def size(self, line: Line) -> int: ...
@@ -93,7 +94,7 @@ class _Placement:
         jump_size = reach.size(Line(reach.barriers[0]))
         for index, (line, size) in enumerate(zip(source, sizes, strict=True)):
             if size and self._waiting and self.position + size + jump_size > self._deadline:
-                over = f"{self._prefix}over{next(self._numbers)}"
+                over = f"{self._prefix}P{next(self._numbers)}"
                 self.lines.append(Line(reach.barriers[0], over, span=line.span))
                 self.position += jump_size
                 self._lay_pool()

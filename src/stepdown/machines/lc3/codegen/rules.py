@@ -95,10 +95,11 @@ def _shift_left(node: Node) -> str:
 SHIFT_LOOP = "{.shift}:; ADD {r}, {r}, {r}; ADD R3, R3, #-1; BRp {.shift}"
 
 # R3 is R6 less the stack's limit. The trap decides whether the stack is really full.
-CHECK_STACK = "LDI R3, =__stack_limit; ADD R3, R3, R6; BRzp {.roomy}; TRAP xF4; {.roomy}:"
+# Its number is not written xF4, which a C program may use as a name.
+CHECK_STACK = "LDI R3, =__stack_limit; ADD R3, R3, R6; BRzp {.roomy}; TRAP 0xF4; {.roomy}:"
 
 # From 8192 words up, R6 could wrap round and pass that check. So another trap sees the size first.
-CHECK_ARRAY = "AND R3, {0}, #-8192; BRz {.small}; ADD R3, {0}, #0; TRAP xF6; {.small}:"
+CHECK_ARRAY = "AND R3, {0}, #-8192; BRz {.small}; ADD R3, {0}, #0; TRAP 0xF6; {.small}:"
 
 REGISTER: list[Rule] = [
     ("0", "AND {r}, {r}, #0"),

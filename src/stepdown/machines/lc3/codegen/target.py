@@ -38,6 +38,9 @@ class Lc3Target(SmallTarget):
     def label(self, hint: str, number: int) -> str:
         return f".L{re.sub(r'[^a-z_]', '', hint)}{number}"
 
+    def address(self, address: Address) -> str:
+        return super().address(address).replace("-", " - ")  # `x-1` would be a hexadecimal number
+
     def heading(self, exports: list[str], imports: list[str]) -> list[Line]:
         return [*listing(".GLOBAL", exports), *listing(".EXTERNAL", imports), Line(".SECTION", "text")]
 
