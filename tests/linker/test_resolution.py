@@ -3,6 +3,8 @@
 import pytest
 from support.running import ROOT, build, errors, output
 
+from stepdown import Source
+
 PRINT = "li $v0, 1\nsyscall\nli $v0, 10\nsyscall\n"
 PRINT_X = f".text\nmain: lw $a0, x\n{PRINT}"
 
@@ -156,3 +158,19 @@ def test_the_load_map_is_the_books(shop):
         *("PROGC 0040E2 000051", "LISTC 004112", "ENDC 004124"),
     ]
     assert shop.do("run a.obj").split() == ["004126"] * 3
+
+
+def test_errors_about_compiled_names_show_the_c():
+    one = Source("one.c", "static int f(void) { return 1; }\nint g(void) {\n return f(); }\n")
+    other = Source("other.c", "int f(void);\nint g(void) { return 2; }\nint main(void) { return f(); }\n")
+    twice, missing = sorted(errors([one, other], "mips"), key=lambda each: each.code)
+    assert {label.span.source.name for each in (twice, missing) for label in each.labels} == {
+        "one.c",
+        "other.c",
+    }
+    assert (twice.code, missing.help) == ("duplicate-symbol", "take `static` off its definition")
+
+
+def test_an_address_is_named_by_a_label_in_its_own_section():
+    program = "A START 0\n EXTDEF AEND\n RSUB\nAEND EQU *\nB CSECT\n RSUB\n END\n"
+    assert build(program, "sicxe").image.label_before(3).symbol.name == "B"

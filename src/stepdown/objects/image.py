@@ -166,4 +166,5 @@ class Image:
             is_inside = symbol.section is not None and symbol.value < symbol.section.size
             return label.address, is_inside, symbol.binding != "local"
 
-        return sorted([each for each in self.symbols() if each.symbol.is_label][::-1], key=rank)
+        labels = (each for each in self.symbols() if each.symbol.is_label)
+        return sorted(labels, key=rank, reverse=True)[::-1]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from stepdown.machines.settings import Option
 from stepdown.source.diagnostics import Label
@@ -29,13 +29,59 @@ class Dialect(NamedTuple):
     has_elf_sections: bool = False  # `.rdata` is read-only, `.extern` reserves nothing, data may be code
     needs_commas: bool = False  # so `.word 1 -2` is one number
     shifts_bind_tightest: bool = False  # `1 << 2 + 3` is 7, not C's 32
+    signs_split_numbers: bool = False  # `.word 3-1` is two
+    has_textual_eqv: bool = True  # else `.eqv` is `.equ`
+    may_include_itself: bool = False  # since it has conditions to end that
+    macro_closer: str = ".end_macro"
+    takes_short_ways: bool = False  # pseudo-instructions notice when a number is small
+    runs_as_hardware: bool = False  # where the simulators' instructions differ from it
+    has_pic: bool = False  # and so picks its own ways to address memory, whatever the memory map
+    cuts_addresses: bool = False  # `li $t0, label` loads only the low half
+    questions_labels: bool = True  # a label where a number belongs gets a warning
+    takes_syscall_codes: bool = False
+    guards_at: bool = False  # a pseudo-instruction that needs $at under `.set noat` gets a warning
+    repeats_rd_in_clz: bool = True  # as the manual has it
+    drops_code_in_data: bool = False
+    unknown_directives: Literal["ignored", "refused if strict", "refused"] = "ignored"
 
 
 DEFAULT = Dialect(None, "no particular tool")
-SPIM = Dialect("spim", "SPIM", leading_zero_base=10, keeps_stray_backslash=True, honours_noreorder=False)
-MARS = Dialect("mars", "MARS", honours_noreorder=False)
+SPIM = Dialect(
+    "spim",
+    "SPIM",
+    leading_zero_base=10,
+    keeps_stray_backslash=True,
+    honours_noreorder=False,
+    takes_short_ways=True,
+    questions_labels=False,
+    unknown_directives="refused if strict",
+)
+MARS = Dialect(
+    "mars",
+    "MARS",
+    honours_noreorder=False,
+    signs_split_numbers=True,
+    repeats_rd_in_clz=False,
+    drops_code_in_data=True,
+)
 GNU = Dialect(
-    "gnu", "GNU as", has_delay_slots=True, has_elf_sections=True, needs_commas=True, shifts_bind_tightest=True
+    "gnu",
+    "GNU as",
+    has_delay_slots=True,
+    has_elf_sections=True,
+    needs_commas=True,
+    shifts_bind_tightest=True,
+    has_textual_eqv=False,
+    may_include_itself=True,
+    macro_closer=".endm",
+    takes_short_ways=True,
+    runs_as_hardware=True,
+    has_pic=True,
+    cuts_addresses=True,
+    questions_labels=False,
+    takes_syscall_codes=True,
+    guards_at=True,
+    unknown_directives="refused",
 )
 DIALECTS = {"spim": SPIM, "mars": MARS, "gnu": GNU}
 

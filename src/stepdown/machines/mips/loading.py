@@ -25,6 +25,7 @@ from stepdown.machines.mips.layout import (
     align_up,
     memory_map,
 )
+from stepdown.machines.mips.system.manners import manners_of
 from stepdown.machines.settings import Settings
 from stepdown.objects.image import Image
 from stepdown.objects.space import AddressSpace, LoadStep, Region
@@ -77,7 +78,7 @@ def _create_address_space(space: AddressSpace, memory: MemoryMap, settings: Sett
     ends = [each.end for each in image.sections if each.section.size and each.end <= memory.heap_end]
     static_end = max((end for end in ends if not memory.text <= end <= memory.text_end), default=0)
     space.heap = max(memory.heap, align_up(static_end, 4 if memory.is_compact else PAGE)), memory.heap_end
-    code = "rwx" if SELF_MODIFYING.flag(settings) or settings.dialect == "spim" else "rx"
+    code = "rwx" if SELF_MODIFYING.flag(settings) or manners_of(image, settings).has_writable_code else "rx"
     space.regions += _background(space, memory, settings)
     space.regions += section_regions(
         image, PAGE, code, space.regions, 0 if memory.is_compact else memory.ktext
@@ -129,8 +130,8 @@ def _is_linux_program(image: Image) -> bool:
 def _build_stack(space: AddressSpace, memory: MemoryMap, settings: Settings) -> dict[str, int]:
     """From $sp upward: argc, argv, 0, the environment, 0, Linux's auxiliary vector, then the strings."""
     image, is_linux = space.image, _is_linux_program(space.image)
-    is_mars = image.dialect == "mars" and not is_linux
-    is_named = is_linux or settings.dialect == "spim" or (settings.arguments and not is_mars)
+    manners = manners_of(image, settings)
+    is_named = is_linux or manners.always_names_program or (settings.arguments and manners.calls_main)
     arguments = (image.modules[0].name, *settings.arguments) if is_named else settings.arguments
     texts = [encode_text(each) + b"\0" for each in (*arguments, *settings.environment)]
     strings = b"".join(texts) + (_RANDOM_BYTES if is_linux else b"")
@@ -156,7 +157,7 @@ def _build_stack(space: AddressSpace, memory: MemoryMap, settings: Settings) -> 
     space.steps.append(LoadStep("build the stack", detail, start, top))
     if is_linux:
         return {"sp": start, "fp": start}
-    vectors = {"a1": start + 4, "a2": start + 8 + 4 * count} if texts or not is_mars else {}
+    vectors = {"a1": start + 4, "a2": start + 8 + 4 * count} if texts or manners.calls_main else {}
     return {"sp": start, "a0": count, **vectors, "ra": EXIT_STUB}
 
 

@@ -90,7 +90,7 @@ def lacks_colon(tokens: Statement, words: Collection[str]) -> bool:
 def code_in_data(unit: Unit, span: Span) -> Diagnostic:
     """MARS drops such a line without a word. If no `.text` follows, it was surely forgotten."""
     message = f"this instruction is in `{unit.section.name}`, where it cannot run"
-    if unit.dialect.name == "mars" and _last_text_directive(span.source) > span.end:
+    if unit.dialect.drops_code_in_data and _last_text_directive(span.source) > span.end:
         return warning("code-in-data", f"{message}; it is ignored", span, help="put `.text` before it")
     return error("code-in-data", message, span, help="put `.text` before it")
 
@@ -112,7 +112,8 @@ def unknown_statement(unit: Unit, tokens: Statement, words: Collection[str]) -> 
         return error("syntax", message, span_of(tokens), help="a comment begins with `#`")
     if kind == "name" and text[0] == "." and len(text) > 1:
         help = did_you_mean(text, words)
-        if unit.dialect.name == "gnu" or (unit.strict and unit.dialect.name == "spim"):
+        rule = unit.dialect.unknown_directives
+        if rule == "refused" or (unit.strict and rule == "refused if strict"):
             return error("unknown-directive", f"there is no directive `{text}`", span, help=help)
         return warning(
             "unknown-directive", f"there is no directive `{text}`; the line is ignored", span, help=help

@@ -90,7 +90,7 @@ def _with_commas(unit: Unit, tokens: Statement) -> Statement:
     for before, token, after in zip(tokens, tokens[1:], tokens[2:] + tokens[-1:], strict=False):
         if token.text in ("+", "-") and after.kind == "number" and before.kind not in ("mark", "other"):
             touches = before.span.end == token.span.start and token.span.end == after.span.start
-            is_typo = touches and before.kind == "number" and unit.dialect.name == "mars"
+            is_typo = touches and before.kind == "number" and unit.dialect.signs_split_numbers
             if is_typo:
                 message = f"`{before.text}{token.text}{after.text}` is two numbers"
                 unit.literals.remark("missing-comma", message, token.span, "put a comma between them")

@@ -198,7 +198,7 @@ def set_(unit: Unit, cursor: Cursor) -> None:
 
 
 def _set_pic(unit: Unit, is_on: bool) -> None:
-    if unit.dialect.name == "gnu":
+    if unit.dialect.has_pic:
         unit.modes = unit.modes - {"pic", "fixed"} | {"pic" if is_on else "fixed"}
         unit.modes -= set() if is_on else {"restoring"}
 

@@ -168,7 +168,7 @@ def emit(unit: Unit, form: RealForm, operands: list[Operand], span: Span) -> boo
 
 def _adjusted(unit: Unit, form: RealForm, operands: list[Operand], bits: int) -> int:
     row = form.row
-    if row.mnemonic in ("clo", "clz") and unit.dialect.name != "mars":
+    if row.mnemonic in ("clo", "clz") and unit.dialect.repeats_rd_in_clz:
         bits |= row.fields["rd"].extract(bits) << 16  # the manual repeats rd where MARS leaves zero
     for name, kind in row.operands.items():
         if isinstance(kind, BitSpan):

@@ -84,7 +84,7 @@ def _part(name: str) -> Callable[[Unit, Operand], Operand]:
 def _far(unit: Unit, operand: Operand) -> Operand:
     """MARS takes the long way here even for a small number. SPIM and GNU as do not."""
     result = operand.copy()
-    result.is_far = not operand.part and unit.dialect.name not in ("spim", "gnu")
+    result.is_far = not operand.part and not unit.dialect.takes_short_ways
     return result
 
 

@@ -116,7 +116,7 @@ class Instructions:
             raise Mistake(unfit) from None
         if unit.strict:
             unit.strict.instruction(form.row, operands, span)
-        if mnemonic == "syscall" and operands and unit.dialect.name != "gnu":
+        if mnemonic == "syscall" and operands and not unit.dialect.takes_syscall_codes:
             message = "this number does not choose the service; only a handler could read it"
             help = f"write `li $v0, {operands[0].span.text}` before a plain `syscall`"
             unit.report.add(warning("syscall-code", message, operands[0].span, help=help))
@@ -181,7 +181,7 @@ class Instructions:
                 if operand.base is AT or (operand.register is AT and (position or not is_load)):
                     message = "this pseudo-instruction needs $at for itself, so it may spoil this operand"
                     unit.report.add(warning("at-in-use", message, operand.span, help="use another register"))
-            if unit.dialect.name == "gnu" and not unit.switches["at"]:
+            if unit.dialect.guards_at and not unit.switches["at"]:
                 unit.report.add(
                     warning("at-in-use", "this changes $at, although `.set noat` is in force", span)
                 )
@@ -192,12 +192,12 @@ class Instructions:
         mnemonic = row.syntax.partition(" ")[0]
         if not row.syntax.endswith(("imm", "any", "symbol")):
             return
-        if unit.dialect.name == "gnu" and mnemonic in NEVER_LONGER:
+        if unit.dialect.cuts_addresses and mnemonic in NEVER_LONGER:
             message = "as in GNU as, this is only the low 16 bits of the label's address"
             unit.report.add(warning("label-as-number", message, label.span, help=help))
         elif unit.strict:
             unit.strict.require("", "a label in place of a number", label.span)
-        elif unit.dialect.name in (None, "mars"):
+        elif unit.dialect.questions_labels:
             message = "this is the label's address, not the value stored there"
             unit.report.add(warning("label-as-number", message, label.span, help=help))
 

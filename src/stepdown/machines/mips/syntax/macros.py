@@ -117,7 +117,7 @@ class Preprocessor:
                 return [*body, statement[:start]], statement[start:]
             depth += (keyword in openers) - (keyword in closers)
             body.append(statement)
-        closer = closers[-1 if self.unit.dialect.name == "gnu" else 0]
+        closer = self.unit.dialect.macro_closer if ".macro" in openers else closers[0]
         raise Mistake(error("unclosed-block", f"this `{opener.text}` has no `{closer}`", opener.span))
 
     def _stray(self, directive: Token, cursor: Cursor) -> None:
@@ -131,7 +131,8 @@ class Preprocessor:
             raise cursor.unexpected("a file name in double quotes")
         name = cursor.take()
         source = self.include(name.text[1:-1].replace("\\\\", "\\"), name.span)
-        if self.unit.dialect.name != "gnu" and any(frame.file == source.name for frame in self._frames):
+        is_open = any(frame.file == source.name for frame in self._frames)
+        if is_open and not self.unit.dialect.may_include_itself:
             raise Mistake(error("include-cycle", f"{name.text} ends up including itself", name.span))
         cost = 100 + len(source.text) // 4 if source.name in self._included else 0
         self._included.add(source.name)
@@ -139,7 +140,7 @@ class Preprocessor:
         self._push(Frame(self._read(source), source.name), cost, name.span)
 
     def _read(self, source: Source) -> Iterator[Statement]:
-        has_any = self.unit.dialect.name != "gnu" and ".eqv" in source.text.lower()
+        has_any = self.unit.dialect.has_textual_eqv and ".eqv" in source.text.lower()
         for statement in scanner.statements(source):
             yield self._with_equivalents(statement) if has_any or self._equivalents else statement
 

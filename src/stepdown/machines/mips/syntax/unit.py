@@ -38,6 +38,10 @@ _C_ORDER = _precedence("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>",
 _GNU_ORDER = _precedence("||", "&&", "== != <> < <= > >=", "+ -", "| & ^", "* / % << >>")
 
 
+def _chosen(names: dict[str, bool]) -> frozenset[str]:
+    return frozenset(name for name, is_chosen in names.items() if is_chosen)
+
+
 class Unit(Assembly):
     def __init__(self, source: Source, choice: Choice, settings: Settings, report: Report) -> None:
         self.dialect = dialect = choice.dialect
@@ -53,19 +57,18 @@ class Unit(Assembly):
         )
         self.fills_slots = self.expects_slots and dialect.honours_noreorder
         self.has_slots = self.fills_slots or settings.delay_slots
-        self._code_traits = frozenset([DELAY_SLOTS] * self.has_slots + [HARDWARE] * (dialect.name == "gnu"))
+        self._code_traits = _chosen({DELAY_SLOTS: self.has_slots, HARDWARE: dialect.runs_as_hardware})
         self.switches = {"reorder": True, "at": True}
         self.saved_switches: list[dict[str, bool]] = []
         self.saved_gp = 0  # where `.cprestore` put it
 
-        module = ObjectFile(source.name, "mips", "little", dialect.name)
+        is_big = BYTE_ORDER.text(settings) == "big"
+        module = ObjectFile(source.name, "mips", "big" if is_big else "little", dialect.name)
         module.source, module.dialect_evidence = source, choice.evidence
-        self.modes = frozenset({dialect.name or "default", *["fixed"] * (dialect.name == "gnu")})
-        if BYTE_ORDER.text(settings) == "big":
-            module.byte_order = "big"
-            self.modes |= {"big"}
-        if MEMORY.text(settings).startswith("compact") and dialect.name != "gnu":
-            self.modes |= {"compact"}
+        is_compact = MEMORY.text(settings).startswith("compact") and not dialect.has_pic
+        self.modes = _chosen(  # they select rows of the pseudo-instruction table
+            {dialect.name or "default": True, "fixed": dialect.has_pic, "big": is_big, "compact": is_compact}
+        )
 
         self.sections: dict[str, Section] = {}
         super().__init__(module, ARCHITECTURE, self.new_section(".text", "code"), report)

@@ -96,7 +96,7 @@ def _about_jump(process: MipsProcess) -> str:
         if _is_compiled(process, jump.address):
             is_return = register is RA
             return "did an array overflow its frame?" if is_return else "is this function pointer valid?"
-        if register is RA and pc == 0 and process.system.image.dialect == "mars":
+        if register is RA and pc == 0 and not process.system.manners.calls_main:
             return "in MARS nothing calls `main`, so it cannot return: end with `li $v0, 10` and `syscall`"
         if register is not RA:
             return f"{register.name} should hold the address of an instruction; `la` gives a label's address"

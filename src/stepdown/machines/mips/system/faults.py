@@ -42,7 +42,7 @@ def handle(process: MipsProcess, fault: Fault) -> int:
     if fault.access == "fetch" and _is_just_past_code(process):
         if process.pending is not None:  # the last instruction was a jump, and its slot is empty
             return process.pending
-        if system.image.dialect != "gnu":
+        if system.manners.may_run_off_the_end:
             _warn_if_return_is_missing(process)
             raise Exit
     is_in_kernel = system.memory_map.ktext <= process.pc < system.memory_map.kdata
@@ -73,9 +73,8 @@ def _warn_if_return_is_missing(process: MipsProcess) -> None:
 
 def _is_ignored(process: MipsProcess, fault: Fault) -> bool:
     """Even SPIM stops when it has lost the code, filled the stack, or given a service a bad address."""
-    settings = process.system.settings
-    choice = EXCEPTIONS.text(settings)
-    is_asked = choice == "ignore" or (choice == "auto" and settings.dialect == "spim")
+    choice = EXCEPTIONS.text(process.system.settings)
+    is_asked = choice == "ignore" or (choice == "auto" and process.system.manners.ignores_exceptions)
     decoded = process.instruction_at(process.pc & ~3)
     can_go_on = decoded.instruction.mnemonic != "syscall" if decoded else fault.access is None
     return is_asked and can_go_on and fault.code != "stack-overflow"

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from stepdown.machines.settings import Settings
+from stepdown.objects.image import Image
+
 
 class Manners(NamedTuple):
     """The defaults are for a program that shows no sign of either tool."""
@@ -19,10 +22,17 @@ class Manners(NamedTuple):
     idle_display_interrupts: bool = False  # as soon as it is allowed to, before anything was sent
     steps_per_tick: int = 1  # of Count
     unmapped_codes: tuple[int, int, int] = (4, 5, 4)  # the exception for a load, a store and a fetch
+    may_run_off_the_end: bool = True
+    calls_main: bool = True  # as C does: it may return, and argv exists and starts with the program's name
+    ignores_exceptions: bool = False
+    sc_is_sw: bool = False
+    has_writable_code: bool = False
+    always_names_program: bool = False  # in argv, even when there are no arguments
 
 
 DEFAULT = Manners()
-MARS = Manners(reads_whole_lines=True, refuses_junk=True, unmasked=0xFF00)
+MARS = Manners(reads_whole_lines=True, refuses_junk=True, unmasked=0xFF00, calls_main=False)
+GNU = Manners(may_run_off_the_end=False)
 SPIM = Manners(
     prints_floats_as_c=True,
     reads_zero_at_end=True,
@@ -34,4 +44,14 @@ SPIM = Manners(
     unmapped_codes=(7, 7, 6),
 )
 
-MANNERS: dict[str | None, Manners] = {"spim": SPIM, "mars": MARS}
+MANNERS: dict[str | None, Manners] = {"spim": SPIM, "mars": MARS, "gnu": GNU}
+
+
+def manners_of(image: Image, settings: Settings) -> Manners:
+    """SPIM's ways that hide mistakes are only for those who ask for it by name."""
+    manners = MANNERS.get(image.dialect, DEFAULT)
+    if settings.dialect != "spim":
+        return manners
+    return manners._replace(
+        ignores_exceptions=True, sc_is_sw=True, has_writable_code=True, always_names_program=True
+    )

@@ -15,7 +15,7 @@ from stepdown.engine.system import Event, Picture, System
 from stepdown.machines.mips.layout import memory_map
 from stepdown.machines.mips.registers import CAUSE, READS_BYTES, SC_IS_SW, STATUS, V0
 from stepdown.machines.mips.system import exceptions, services
-from stepdown.machines.mips.system.manners import DEFAULT, MANNERS
+from stepdown.machines.mips.system.manners import manners_of
 from stepdown.machines.settings import Settings
 from stepdown.objects.space import AddressSpace
 
@@ -33,7 +33,7 @@ class MipsSystem(System):
         self.image = space.image
         self.settings = settings
         self.memory_map = memory_map(settings)
-        self.manners = MANNERS.get(space.image.dialect, DEFAULT)
+        self.manners = manners_of(space.image, settings)
         self.handler = self._find_handler()
         self._added = added
 
@@ -66,7 +66,7 @@ class MipsSystem(System):
 
     def start(self, process: MipsProcess) -> None:
         process[STATUS] = self.manners.initial_status
-        process[SC_IS_SW] = self.settings.dialect == "spim"
+        process[SC_IS_SW] = self.manners.sc_is_sw
         process[READS_BYTES] = not (self.manners.reads_whole_lines or process.host.is_interactive)
 
     def call(self, process: MipsProcess) -> None:
