@@ -10,7 +10,10 @@ from collections.abc import Iterator
 
 from stepdown.assembler.expressions import MAX_DIGITS, too_large
 from stepdown.assembler.tokens import Token, scan
+from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.text import Source, Span
+
+MAX_LINES = 140_000  # room for every word of memory, each with a label on a line of its own
 
 # lc3as lets a string run over several lines. So that a forgotten quote is still an error, such a string
 # must end its line and hold no other `.STRINGZ`.
@@ -33,6 +36,14 @@ _DASHES = str.maketrans("–−", "--")
 
 def lines_of(source: Source) -> Iterator[list[Token]]:
     """The tokens of each line that has any."""
+    for count, line in enumerate(_lines(source), 1):
+        if count > MAX_LINES:
+            message = f"a file may have {MAX_LINES:,} lines that are not blank or comments"
+            raise BuildError(error("too-large", message, line[0].span, help="memory has 65,536 words"))
+        yield line
+
+
+def _lines(source: Source) -> Iterator[list[Token]]:
     line: list[Token] = []
     for token in scan(_TOKEN, source):
         if token.kind != "newline":
