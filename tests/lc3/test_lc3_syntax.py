@@ -162,3 +162,11 @@ def test_files_as_people_save_them(encoding, tmp_path):
     path = tmp_path / "LAB.ASM"
     path.write_bytes(program("HALT ; 끝").replace("\n", "\r\n").encode(encoding))
     assert words_of(stepdown.build([path])) == [0xF025]
+
+
+@pytest.mark.parametrize(
+    ("load", "said"), [("LD R0, TEXT", ["value-for-address"]), ("LD R0, POINTER", []), ("LEA R0, TEXT", [])]
+)
+def test_puts_needs_an_address(load, said):
+    text = f'.ORIG x3000\n{load}\nPUTS\nHALT\nPOINTER .FILL TEXT\nTEXT .STRINGZ "a"\n.END\n'
+    assert [each.code for each in build(text, "lc3").diagnostics] == said

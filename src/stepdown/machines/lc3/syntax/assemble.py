@@ -121,6 +121,7 @@ class _File:
                 symbol.binding = "global" if symbol.binding == "local" else symbol.binding
         if self.is_classic and self.report.errors == errors_before:
             self.report.extend(lints.misspelt_instructions(self.statements, self.module, self.rows))
+            self.report.extend(lints.strings_loaded_by_value(self.statements))
             if not self.settings.dialect and not PENNSIM_OPTION.flag(self.settings):
                 self.report.extend(lints.edition_differences(self.module))
         return self.module

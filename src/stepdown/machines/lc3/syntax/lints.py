@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 
 from stepdown.isa.table import Decoded, Instruction
 from stepdown.machines.lc3.flow import reachable
@@ -31,6 +32,17 @@ def misspelt_instructions(
                 yield warning("label-or-typo", message, span, help=f"did you mean `{meant}`?")
 
 
+def strings_loaded_by_value(statements: list[Statement]) -> Iterator[Diagnostic]:
+    """`LD R0, TEXT` and then PUTS prints from the address that the first character happens to be."""
+    strings = {label.text.upper() for each in statements if each.name == ".STRINGZ" for label in each.labels}
+    for load, after in pairwise(statements):
+        if load.name == "LD" and after.name == "PUTS":
+            _, register, *_, label = load.tokens
+            if register.text.upper() == "R0" and label.text.upper() in strings:
+                message = f"this loads the first character of `{label.text}`, but PUTS needs its address"
+                yield warning("value-for-address", message, label.span, help=f"write `LEA R0, {label.text}`")
+
+
 def edition_differences(module: ObjectFile) -> Iterator[Diagnostic]:
     """The first place where the editions leave different condition codes, and the same for R7."""
     code = _Code(module)
@@ -42,12 +54,10 @@ def edition_differences(module: ObjectFile) -> Iterator[Diagnostic]:
     leas = [each for each in code.decoded.values() if _is(each, "LEA")]
     if found := code.first(leas + traps, _sets_codes, _tests_codes):
         cause, use = found
-        message = (
-            f"this branch depends on the edition: only in the second does {cause.text.split()[0]} set NZP"
-        )
-        yield warning("edition-dependent", message, use, "tests an earlier result", _CHOOSE).also(
-            cause, "after this"
-        )
+        mnemonic = cause.text.split()[0]
+        message = f"this branch depends on the edition: only in the second does {mnemonic} set NZP"
+        remark = warning("edition-dependent", message, use, "tests an earlier result", _CHOOSE)
+        yield remark.also(cause, "after this")
     if found := code.first(traps, _sets_r7, lambda each: _is(each, "RET")):
         cause, use = found
         message = "this return depends on the edition: in the second, a trap overwrites R7"
