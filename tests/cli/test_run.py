@@ -1,3 +1,5 @@
+import contextlib
+import gc
 import json
 import os
 
@@ -201,3 +203,11 @@ def test_a_source_saved_another_way_gives_the_same_result(tmp_path, example, com
     saved.parent.mkdir()
     saved.write_text(f"{comment} 안녕하세요\n{source.read_text('utf-8')}", encoding, newline="\r\n")
     assert output(saved) == "Hello, world!\n"
+
+
+def test_building_leaves_the_cycle_collector_as_it_was():
+    before = gc.get_threshold()
+    for text in ("main: li $v0, 10", "main: li $v0"):
+        with contextlib.suppress(stepdown.BuildError):
+            stepdown.build([stepdown.Source("a.s", text)])
+    assert gc.get_threshold() == before

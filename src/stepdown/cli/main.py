@@ -44,11 +44,11 @@ examples:
   stepdown --version"""
 
 
+@seldom_collecting
 def main() -> NoReturn:
     # All is flushed and closed. Tearing the interpreter down, or waiting for the native tier's
     # background compiler, would only make the user wait.
-    with seldom_collecting():
-        os._exit(dispatch(sys.argv[1:]) & 0xFF)
+    os._exit(dispatch(sys.argv[1:]) & 0xFF)
 
 
 def dispatch(arguments: list[str]) -> int:

@@ -71,7 +71,7 @@ def translate(
     return _open(inputs, SearchPath(machine, settings, []), include)[0]
 
 
-@seldom_collecting()
+@seldom_collecting
 def _open(
     inputs: Sequence[Input], search: SearchPath, include: Includer
 ) -> tuple[list[ObjectFile], list[Library | SharedLibrary]]:
@@ -172,7 +172,7 @@ def _link(
     return linked, search
 
 
-@seldom_collecting()
+@seldom_collecting
 def link_modules(
     modules: list[ObjectFile],
     machine: Machine,
