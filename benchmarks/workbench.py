@@ -6,6 +6,7 @@ Run it as `python benchmarks/workbench.py`. It needs the bundled page, Chromium 
 import statistics
 import sys
 import tempfile
+from itertools import cycle
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
@@ -13,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from support.browser import Bench, chromium, serving
 
 ROUNDS = 15
+DIGITS = cycle("23")
 
 # Milliseconds from the next key until the element's text has changed and a frame has been painted.
 STOPWATCH = """selector => {
@@ -34,6 +36,15 @@ LONGEST_FRAME = """() => new Promise(done => {
     });
 })"""
 
+ROUTINE = """int f{0}(int *v, int n)
+{{
+    int sum = 0;
+    for (int i = 0; i < n; i++)
+        sum += v[i] * {0};
+    return sum;
+}}
+"""
+
 
 def assembly(lines):
     body = (f"L{n}: addi $t0, $t0, {n}\n  lw $t1, word\n  bltz $t1, L{n}\n" for n in range(lines // 3))
@@ -41,8 +52,7 @@ def assembly(lines):
 
 
 def c(lines):
-    routine = "int f{0}(int *v, int n)\n{{\n  int s = 0;\n  for (int i = 0; i < n; i++)\n    s += v[i] * {0};\n  return s;\n}}\n"
-    body = "".join(routine.format(n) for n in range(lines // 7))
+    body = "".join(ROUTINE.format(n) for n in range(lines // ROUTINE.count("\n")))
     return f'int main(void) {{ int printf(const char *, ...); return printf("%d",\n1\n); }}\n{body}'
 
 
@@ -68,9 +78,9 @@ def typing(bench, path, line, selector, rounds=ROUNDS):
     for key in ["ArrowDown"] * (line - 1) + ["End"]:
         bench.page.keyboard.press(key)
     times = []
-    for number in range(rounds):
+    for _ in range(rounds):
         bench.page.keyboard.press("Shift+ArrowLeft")
-        times.append(timed(bench, str(2 + number % 2), selector))
+        times.append(timed(bench, next(DIGITS), selector))
     return times
 
 

@@ -14,7 +14,7 @@ import { Column } from "./panes/Column";
 import { ValueMenu } from "./panes/Value";
 import { type Pane, panes, splitAtDock } from "./state/layout";
 import { attempt, notice } from "./state/tasks";
-import { activePath, hasC, openWorkspace } from "./state/workspace";
+import { activePath, folder, hasC, openWorkspace } from "./state/workspace";
 import "./styles/index.css";
 import { connection } from "./transport";
 
@@ -96,4 +96,4 @@ function Page() {
 activePath.subscribe((path) => (document.title = path ? `${path} – stepdown` : "stepdown"));
 addEventListener("keydown", onKeyDown);
 render(<Page />, document.body);
-attempt(openWorkspace());
+connection.subscribe((now) => now === "open" && !folder.value && attempt(openWorkspace()));

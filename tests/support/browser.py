@@ -60,7 +60,8 @@ class Bench:
         self.page.get_by_role("dialog").get_by_role("button", name=title).click()
 
     def open_file(self, path, *others):
-        self.press("Files", path)
+        self.press("Files")
+        self.page.get_by_role("dialog").get_by_role("button", name=path, exact=True).click()
         self.page.get_by_role("textbox", name=f"Source of {path}").wait_for()
         for other in others:
             self.press("Files", f"Add {other} to the program", "Close")

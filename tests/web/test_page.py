@@ -17,7 +17,7 @@ PATIENCE = 30_000  # milliseconds; the first C program builds the C library
 # Each reads a key, adds one to it in another file, and prints it. `typo` is a line and a misspelling of it.
 PROGRAMS = {
     "MIPS32": {
-        "main": ".text\nmain: li $v0, 12\n syscall\n jal NEXT\n li $v0, 11\n syscall\n li $v0, 10\n syscall\n",
+        "main": "main: li $v0, 12\n syscall\n jal NEXT\n li $v0, 11\n syscall\n li $v0, 10\n syscall\n",
         "next": ".globl NEXT\nNEXT: addi $a0, $v0, 1\n jr $ra\n",
         "typo": ("jal NEXT", "jall NEXT"),
         "register": ("$a0", "0x00000042"),
@@ -202,6 +202,26 @@ def test_the_stack_has_arrows_and_a_value_can_be_traced_and_changed(bench):
     expect(bench.console).to_have_text("4 15 31 42")
 
 
+def test_stepping_into_an_included_file_opens_it_and_keeps_the_run(bench, folder):
+    (folder / "a.s").write_text('main: li $t0, 7\n.include "more.s"\n')
+    (folder / "more.s").write_text("li $t1, 8\n")
+    bench.open_file("a.s")
+    bench.press("Step")
+    expect(bench.editor.locator(".current")).to_have_text("li $t1, 8")
+    bench.press("Step back")
+    expect(bench.editor.locator(".current")).to_have_text("main: li $t0, 7")
+
+
+def test_a_slow_run_goes_one_instruction_at_a_time(bench):
+    bench.open_example("Hello, MIPS")
+    bench.choose("Speed", "1 a second")
+    with bench.page.expect_response("**/api/move") as first:
+        bench.press("Run")
+    assert first.value.json()["steps"] == 1
+    bench.choose("Speed", "Full speed")
+    expect(bench.status).to_have_text("Ended")
+
+
 def test_a_slot_is_filled_at_the_first_call(bench):
     bench.open_example("Lazy binding")
     slot = bench.pane("Load").get_by_role("row", name="click")
@@ -222,7 +242,7 @@ def test_completion_and_hover_come_from_the_tables(bench):
 
 
 def test_an_endless_printer_can_be_paused_and_its_markup_stays_text(bench, folder):
-    text = '.data\ns: .asciiz "<img src=x>\\033[31m!\\n"\n.text\nmain: la $a0, s\n li $v0, 4\n syscall\n j main\n'
+    text = 'main: la $a0, s\n li $v0, 4\n syscall\n j main\n.data\ns: .asciiz "<img src=x>\\033[31m!\\n"'
     (folder / "loop.s").write_text(text)
     bench.open_file("loop.s")
     bench.press("Run")

@@ -125,6 +125,14 @@ def test_a_save_never_replaces_what_the_page_has_not_seen(page):
     assert (page.ask("read", path="a.s")["text"], os.listdir()) == ("two", ["a.s"])
 
 
+def test_a_private_file_stays_private(page):
+    version = page.ask("save", path="a.s", text="one")
+    os.chmod("a.s", 0o600)
+    before = os.stat("a.s").st_mode
+    assert page.ask("save", path="a.s", text="two", version=version)
+    assert os.stat("a.s").st_mode == before
+
+
 def test_the_project_file_decides_what_the_page_leaves_alone(page):
     page.ask("save", path="stepdown.toml", text='version = 1\nmachine = "lc3"\noptimise = 2\n')
     files = {"a.c": "int main(void) { return 0; }"}
@@ -136,7 +144,17 @@ def test_the_project_file_decides_what_the_page_leaves_alone(page):
 
 # The way down. Codes are worked by hand from the instruction formats.
 
-SIC = "P START 0\n EXTREF FAR\nGO LDA =X'05'  a comment\n +JSUB FAR\n LTORG\nQ CSECT\n EXTDEF FAR\nFAR RSUB\n END GO\n"
+SIC = """\
+P   START   0
+    EXTREF  FAR
+GO  LDA     =X'05'      A COMMENT
+   +JSUB    FAR
+    LTORG
+Q   CSECT
+    EXTDEF  FAR
+FAR RSUB
+    END     GO
+"""
 
 
 def test_every_stage_of_a_sic_program_points_back_at_its_line(page):
@@ -231,11 +249,13 @@ def test_pointers_are_followed_into_the_heap(page):
     struct node { int value; struct node *next; };
     int main(void) {
         struct node *list = 0;
-        for (int i = 1; i <= 2; i++) { struct node *n = malloc(sizeof *n); n->value = i; n->next = list; list = n; }
+        for (int i = 1; i <= 2; i++) {
+            struct node *n = malloc(sizeof *n); n->value = i; n->next = list; list = n;
+        }
         return list->value;
     }"""
     page.start({"a.c": text})
-    page.ask("breakpoints", breakpoints=[{"file": "a.c", "line": 6}])
+    page.ask("breakpoints", breakpoints=[{"file": "a.c", "line": 8}])
     nodes = [each["slots"] for each in page.run()["stack"] if each["title"].startswith("struct node")]
     assert [value["text"] for value, _ in nodes] == ["2", "1"]
     assert nodes[0][1]["pointsAt"] == nodes[1][0]["start"]

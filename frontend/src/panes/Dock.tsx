@@ -27,16 +27,16 @@ function Tabs<Key extends string>(props: {
   chosen: Signal<Key | null> | Signal<Key>;
 }) {
   return (
-    <nav class="tabs">
+    <div class="tabs">
       {(Object.keys(props.of) as Key[]).map((key) => (
         <span class="tab" aria-current={key === props.chosen.value}>
-          <button onClick={() => (props.chosen.value = key)}>
+          <button aria-pressed={key === props.chosen.value} onClick={() => (props.chosen.value = key)}>
             {props.of[key][0]}
             {key === "problems" && <ProblemCount />}
           </button>
         </span>
       ))}
-    </nav>
+    </div>
   );
 }
 

@@ -36,6 +36,9 @@ const fetchStages = coalesced(async () => {
   stages.value = await call("stages", { stages: openStages.value });
 });
 
+// A file that the program includes may have been changed in another window.
+addEventListener("focus", () => built.value && rebuild());
+
 mainTab.subscribe(() => {
   built.value = lastGood.value = null;
   stages.value = { tables: {}, merge: null };

@@ -12,7 +12,7 @@ import { format, leftDock, panes, rightDock, showPane } from "./layout";
 import { showFileOf } from "./selection";
 import { remembered } from "./storage";
 import { attempt, coalesced, notice, sleep } from "./tasks";
-import { mainTab, program, tabs } from "./workspace";
+import { isSameProgram, mainTab, program, tabs } from "./workspace";
 
 /** Instructions a second; null is as fast as the engine goes. */
 export const SPEEDS = [1, 3, 10, 30, 100, 1e3, 1e4, 1e5, 1e6, null];
@@ -33,7 +33,13 @@ export const screens = signal<Screen[]>([]);
 export const test = signal<TestChoice | null>(null);
 /** Whether the user has set the program going, as opposed to its being loaded for the panes to show. */
 export const hasBegun = signal(false);
-export const isMoving = signal(false);
+const moving = signal<Move | null>(null);
+/** A step that is over at once does not count, or the toolbar would flicker. */
+export const isMoving = computed(
+  () =>
+    moving.value === "continue" ||
+    (moving.value !== null && /running|waiting/.test(snapshot.value?.status ?? "")),
+);
 export const isWaiting = computed(() => isMoving.value && snapshot.value?.status === "waiting");
 
 const view = computed<View>(() => ({
@@ -78,8 +84,9 @@ function show(next: Snapshot) {
 
 async function load() {
   const asked = { program: program.value, checks: checks.value, test: test.value, view: view.value };
+  isLoaded = false;
   const first = await call("start", asked);
-  isLoaded = asked.program === program.value;
+  isLoaded = isSameProgram(asked.program, program.value);
   typed = { input: "", endsInput: false };
   show(first);
   await sendBreakpoints();
@@ -93,7 +100,7 @@ async function sendBreakpoints() {
 export function pause() {
   turn++;
   wake();
-  isMoving.value = false;
+  moving.value = null;
 }
 
 function begin() {
@@ -111,7 +118,7 @@ export function move(kind: Move) {
   const isLong = kind === "continue" || kind === "reverse";
   if (!isLong && !hasBegun.value && !panes.value.length) showPane("registers");
   begin();
-  if (isLong || isWaiting.value) {
+  if (isLong || isMoving.value) {
     turn++;
     wake();
   }
@@ -120,7 +127,7 @@ export function move(kind: Move) {
 }
 
 async function carryOut(kind: Move, mine: number) {
-  isMoving.value = true;
+  moving.value = kind;
   try {
     const hasEnded = snapshot.value?.status === "ended" && kind === "continue";
     if (!isLoaded || hasEnded) await load();
@@ -138,7 +145,7 @@ async function carryOut(kind: Move, mine: number) {
     }
     if (isLoaded) show(await call("look", { view: view.value }));
   } finally {
-    isMoving.value = false;
+    moving.value = null;
   }
 }
 
@@ -223,7 +230,11 @@ const refresh = coalesced(() =>
   }),
 );
 
-program.subscribe(() => {
+let lastProgram = program.value;
+program.subscribe((next) => {
+  const isSame = isSameProgram(lastProgram, next);
+  lastProgram = next;
+  if (isSame) return;
   unload();
   addressBreakpoints.value = new Set();
 });

@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import type { LineKey } from "../protocol";
 import { lastGood } from "./building";
 import { attempt } from "./tasks";
-import { addFile, mainTab, tabs } from "./workspace";
+import { addFile, folder, mainTab, tabs } from "./workspace";
 
 export interface Selection {
   lines: LineKey[];
@@ -52,11 +52,11 @@ export function select(lines: LineKey[], from: string, address: number | null = 
   if (from !== "editor") showFileOf([...lit.value]);
 }
 
-/** Bring forward the tab that holds one of these lines. */
+/** Bring forward the user's file that holds one of these lines, opening it if need be. */
 export function showFileOf(lines: LineKey[]) {
   const files = new Set(lines.map((key) => parseKey(key).file));
-  const tab = tabs.peek().find((each) => files.has(each.path));
-  if (tab) attempt(addFile(tab.path));
+  const own = [...tabs.peek(), ...(folder.peek()?.files ?? [])].find((each) => files.has(each.path));
+  if (own) attempt(addFile(own.path, "open"));
 }
 
 export function goTo(file: string, line: number, column = 1) {

@@ -44,6 +44,18 @@ export const program = computed<Program>(() => ({
   isExample: example.value !== null,
 }));
 
+/** Opening or closing a file that is not linked, such as a header, changes nothing. */
+export function isSameProgram(one: Program, other: Program) {
+  const isCovered = (files: Program["files"], by: Program["files"]) =>
+    files.every(({ path, role, text }) => {
+      const twin = by.find((each) => each.path === path);
+      return twin ? twin.role === role && twin.text === text : role === "open";
+    });
+  return (
+    one.choices === other.choices && isCovered(one.files, other.files) && isCovered(other.files, one.files)
+  );
+}
+
 const documents = new Map<string, Document>();
 const keyOf = (what: string) => `${what}.${folder.value?.path}`;
 const kindOf = (path: string) => folder.value?.files.find((each) => each.path === path)?.kind;

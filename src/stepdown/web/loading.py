@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from stepdown.engine.process import Process
 from stepdown.engine.system import System
@@ -12,6 +13,7 @@ from stepdown.web.messages import Answer
 MAX_STEPS = 500
 MAX_REGIONS = 100
 MAX_PAGES = 64  # shown in one region
+SLIVER = 512  # addresses
 
 
 class Loading:
@@ -37,7 +39,7 @@ class Loading:
 
     def describe(self) -> Answer:
         now = self.process.steps
-        steps = [*self.space.steps, *(step for when, step in self._steps if when < now)][:MAX_STEPS]
+        steps = [*self._first_steps(), *(step for when, step in self._steps if when < now)][:MAX_STEPS]
         pages = sorted(address for address, when in self._pages.items() if when < now)
         return {
             "steps": [step._asdict() | {"extent": self._extent(step)} for step in steps],
@@ -46,6 +48,20 @@ class Loading:
             "hasPages": self.process.architecture.page_bits > 0,
             "isPaged": self.is_paged,
         }
+
+    def _first_steps(self) -> Iterator[LoadStep]:
+        """The C library comes in dozens of pieces, so neighbouring ones are copied in one step."""
+
+        def library_kind(step: LoadStep) -> str | None:
+            placed = self.space.image.section_at(step.start) if step.title == "copy" else None
+            return placed.section.kind if placed and placed.module.is_member else None
+
+        for kind, group in groupby(self.space.steps, library_kind):
+            steps = list(group)
+            if kind and len(steps) > 1:
+                detail = f"{kind} of {len(steps)} library members"
+                steps = [steps[0]._replace(detail=detail, end=steps[-1].end)]
+            yield from steps
 
     def _extent(self, of: LoadStep | Region) -> str:
         show = self.process.architecture.hex
@@ -60,7 +76,7 @@ class Loading:
                 regions[-1] = last._replace(end=each.end)
             else:
                 regions.append(each)
-        return regions
+        return list(_with_devices_together(regions))
 
     def _region(self, region: Region, steps: list[LoadStep], pages: list[int]) -> Answer:
         architecture = self.process.architecture
@@ -101,3 +117,12 @@ class Loading:
         for place, (symbol, data, provider) in list(slots.items())[:MAX_STEPS]:
             value = self.space.image.word_text(data)
             yield {"symbol": symbol, "place": architecture.hex(place), "value": value, "provider": provider}
+
+
+def _with_devices_together(regions: list[Region]) -> Iterator[Region]:
+    """Device registers, and the slivers of memory between them, make one row."""
+    for is_sliver, group in groupby(regions, lambda each: each.end - each.start <= SLIVER):
+        run = list(group)
+        if is_sliver and sum(each.is_device for each in run) > 1:
+            run = [Region("device registers", run[0].start, run[-1].end, "rw")]
+        yield from run

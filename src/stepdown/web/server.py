@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import mimetypes
 import secrets
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -56,6 +57,7 @@ class Server:
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._pages: dict[str, Workbench] = {}
         self._worker = ThreadPoolExecutor(1)  # the toolchain runs on one thread at a time
+        mimetypes.add_type("text/javascript", ".js")  # which Windows' registry may have as plain text
         application = Starlette(
             routes=[
                 Route("/api/{method}", self._request, methods=["POST"]),

@@ -17,6 +17,7 @@ from stepdown.toolchain.dump import stretches
 from stepdown.web.messages import Answer, line_key, lines_of
 from stepdown.web.sources import Made
 
+ADDED = "added by the linker"
 MAX_ROWS = 50_000  # in one table
 MAX_LINE_WIDTH = 200
 MAX_LABEL_WIDTH = 6  # a longer one pushes its statement along
@@ -250,13 +251,13 @@ def merge(made: Made) -> Answer:
     modules: dict[str, int] = {}
     runs: list[tuple[str, Placed, int]] = []
     for placed in (each for each in made.built.image.sections if each.section.size):
-        owner = "libraries" if placed.module.is_member else placed.module.name
+        owner = ADDED if placed.module.is_member else placed.module.name
         is_same = runs and runs[-1][0] == owner and runs[-1][1].section.kind == placed.section.kind
         if is_same and placed.module.is_member:
             runs[-1] = owner, runs[-1][1], placed.end
         else:
             runs.append((owner, placed, placed.end))
-    for owner in [*(each.name for each in made.built.modules), "libraries"]:
+    for owner in [*(each.name for each in made.built.modules), ADDED]:
         if any(owner == run[0] for run in runs):
             modules.setdefault(owner, len(modules))
     sections = [
