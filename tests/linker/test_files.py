@@ -5,7 +5,7 @@ import random
 import zlib
 
 import pytest
-from support.running import CASES, build, cli
+from support.running import CASES, ROOT, build, cli
 
 import stepdown
 from stepdown import machines
@@ -193,3 +193,16 @@ def test_dump_shows_symbols_relocations_code_and_lines(shop, source, facts):
 def test_a_start_outside_memory_is_refused(value):
     with pytest.raises(stepdown.BuildError, match="not an address"):
         build(f".globl __start\nnop\nend:\n__start = {value}\n", "mips", dialect="gnu")
+
+
+@pytest.mark.parametrize("suffix", ["", ".o", ".obj", ".bin", ".hex", ".out"])
+@pytest.mark.parametrize("source", ["mips/hello.s", "lc3/hello.asm", "sic/hello.asm"])
+def test_an_output_is_recognised_whatever_it_is_called(shop, source, suffix):
+    shop.do(f"as {ROOT / 'examples' / source} -o part{suffix}", f"ld part{suffix} -o whole{suffix}")
+    assert shop.do(f"run whole{suffix}") == "Hello, world!\n"
+
+
+def test_a_portable_object_cannot_smuggle_in_another_machines_module(shop):
+    modules = build(FAULTY["sicxe"][1], "sicxe").modules
+    (shop / "a.obj").write_bytes(portable.encode(modules).replace(b" sicxe\n", b" lc3\n", 1))
+    assert "not for LC-3" in shop.refusal("run a.obj")

@@ -70,13 +70,19 @@ def read_modules(
     if data.startswith(PORTABLE_MAGIC):
         from stepdown.objects.portable import decode
 
-        return decode(name, data, types)
+        modules = decode(name, data, types)
+        if not _suit(modules, machine):
+            raise BuildError(
+                error("damaged-file", f"{name} is damaged: its modules are not for {machine.title}")
+            )
+        return modules
     if not machine.embeds_annotations:
         annotations = annotations or annotations_beside(name)
     if annotations:
         from stepdown.objects.portable import read_annotations
 
-        if modules := read_annotations(name, annotations, data, types):
+        modules = read_annotations(name, annotations, data, types)
+        if modules and _suit(modules, machine):
             return modules
     modules = machine.read_objects(name, data, settings)
     if annotations and modules:
@@ -85,6 +91,10 @@ def read_modules(
             note("stale-annotations", message, help="build it again, or delete that file")
         )
     return modules
+
+
+def _suit(modules: Sequence[ObjectFile], machine: Machine) -> bool:
+    return all(machines.is_same_family(module.machine, machine.name) for module in modules)
 
 
 def object_files(

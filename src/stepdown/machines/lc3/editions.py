@@ -27,4 +27,4 @@ TIMER_OPTION = Option("timer", False, "add PennSim's timer at xFE08 and xFE0A")
 def traits_of(dialect: str | None, settings: Settings) -> frozenset[str]:
     if PENNSIM_OPTION.flag(settings):
         return frozenset({PENNSIM, SECOND})
-    return frozenset({DIALECTS[dialect]} if dialect else ())
+    return frozenset(trait for name, trait in DIALECTS.items() if name == dialect)

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 OBJECT_FORMAT = Option(
     "object-format",
     "auto",
-    "the kind of .obj to write; auto is classic if the program is one block",
+    "the kind of .obj to write; auto is classic for one block named .obj",
     ("auto", "classic", "lc3tools"),
 )
 

@@ -8,15 +8,15 @@ _TELLTALE = r"""(?imx) ^[ \t]*+ (?:[\w.-]++[: \t]++)? (?:
       \.(?:orig|fill|blkw|stringz|external|section[ \t]+(?:text|data)) \b
     | (?:add|and|not|ldr|str|ld|ldi|lea|st|sti|jsrr) [ \t]+ r[0-7] \b
     | (?:br[nzp]+|jsr|trap) [ \t]+ \w )"""
-# ELF, an archive, and lines of text in UTF-8 or UTF-16.
-_OTHERS = rb"\x7fELF|!<arch>|(?:\xef\xbb\xbf)?\s*[ -~\t]{7}|\xff\xfe\s*H\0|\xfe\xff\0H"
+# ELF, and lines of text in UTF-8 or UTF-16.
+_OTHERS = rb"\x7fELF|(?:\xef\xbb\xbf)?\s*[ -~\t]{7}|\xff\xfe\s*H\0|\xfe\xff\0H"
 
 
 def object_machine(name: str, data: bytes) -> str | None:
     """A classic `.obj` has no header. SIC's files have the same extension, but are text."""
     suffix = name.lower().rpartition(".")[2]
     is_classic = suffix == "obj" and not re.match(_OTHERS, data)
-    is_listed = suffix in ("bin", "hex") and not data.startswith((b"\x7fELF", b"!<arch>"))
+    is_listed = suffix in ("bin", "hex") and not data.startswith((b"\x7fELF", b"H"))  # H is SIC's
     return "lc3" if is_classic or is_listed or data.startswith(LC3TOOLS_MAGIC) else None
 
 

@@ -26,7 +26,10 @@ _SYMBOL_HEADER = (
 def write_image(image: Image, path: str, format: str) -> dict[str, bytes]:
     stem, suffix = os.path.splitext(path)
     blocks, line_form = blocks_of(image), _LISTED.get(suffix.lower())
-    if not line_form and (format == "lc3tools" or (format == "auto" and len(blocks) > 1)):
+    if format == "auto":  # a classic file has no header, so under another name nothing could recognise it
+        is_customary = suffix.lower() == ".obj" or path == "-"
+        format = "classic" if is_customary and len(blocks) == 1 else "lc3tools"
+    if format == "lc3tools" and not line_form:
         data = _lc3tools(image, blocks)
     elif len(blocks) > 1:
         origins = " and ".join(hex_word(block.origin) for block in blocks[:2])
