@@ -79,3 +79,8 @@ def test_a_failure_leaves_the_old_object_file(assemble, tmp_path):
     (tmp_path / "p.obj").write_text("old")
     assert assemble(COUNT.replace("BRp AGAIN", "BRp AGIAN")).status == 65
     assert (tmp_path / "p.obj").read_text() == "old"
+
+
+def test_a_string_the_size_of_a_word_is_listed_in_its_own_order(tmp_path):
+    (tmp_path / "a.s").write_text('.data\n.asciiz "abc"\n')
+    assert "61626300" in cli("as", "a.s", "--listing", "-", cwd=tmp_path).out

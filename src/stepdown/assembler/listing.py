@@ -91,7 +91,8 @@ def _rows_by_line(
                 here = rows[span.source, span.line]
                 for row in placement_rows(placement, section, patched, module, architecture):
                     if len(here) >= MAX_DATA_ROWS and placement.content != "instruction":
-                        here += [Row(row.address, "...")] * (here[-1].code != "...")
+                        if here[-1].code != "...":
+                            here.append(Row(row.address, "..."))
                         break
                     here.append(row)
         for symbol in module.symbols.values():  # a label alone on its line still has an address
@@ -113,10 +114,10 @@ def placement_rows(
     for offset in range(start, end, step):
         stop, address = min(offset + step, end), _address(section, offset)
         data = bytes(section.data[offset * unit : stop * unit]).ljust((stop - offset) * unit, b"\0")
-        # An instruction or a word reads as a number; a string reads in the order of its bytes.
-        is_number = is_instruction or architecture.word_units in (1, placement.size)
+        # Nothing here tells a word from a string of its size, so data reads in address order, as in GNU as.
+        is_number = is_instruction or architecture.word_units == 1
         code = (data[::-1] if is_number and module.byte_order == "little" else data).hex().upper()
-        mark = "*" * (bisect_left(patched, offset) < bisect_left(patched, stop))
+        mark = "*" if bisect_left(patched, offset) < bisect_left(patched, stop) else ""
         decoded = architecture.decode(data, address, module.byte_order) if is_instruction else None
         yield Row(address, code + mark, str(decoded or ""))
 
