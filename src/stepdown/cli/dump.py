@@ -33,9 +33,10 @@ def main(arguments: list[str]) -> int:
     asked = _parser().parse(arguments)
     settings = options.settings_from(asked, asked.files)
     for index, name in enumerate(asked.files):
-        heading = "\n" * bool(index) + f"{printable(name)}:\n\n" * (len(asked.files) > 1)
-        text = heading + format_tables(dump(name, settings, asked.parts or USUAL_PARTS))
-        write_outputs({STANDARD_OUTPUT: encode_text(text)}, [])
+        text = format_tables(dump(name, settings, asked.parts or USUAL_PARTS))
+        if len(asked.files) > 1:
+            text = f"{printable(name)}:\n\n{text}"
+        write_outputs({STANDARD_OUTPUT: encode_text(f"\n{text}" if index else text)}, [])
     return 0
 
 

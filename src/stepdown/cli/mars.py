@@ -104,6 +104,9 @@ class Request:
     def say(self, text: str) -> None:
         print(text, file=sys.stderr if "me" in self.flags else sys.stdout, flush=True)
 
+    def show(self, name: str, value: str) -> None:
+        self.say(value if "b" in self.flags else f"{name}\t{value}")
+
     def give_up(self, diagnostics: Iterable[Diagnostic], kind: str) -> int:
         self.say("\n\n".join([*map(stepdown.render, diagnostics), "Processing terminated due to errors."]))
         return self.statuses[kind]
@@ -180,10 +183,9 @@ def _simulate(request: Request, process: Process[System]) -> int:
         is_past_end = reason == "exited" and process.instruction_at(process.pc) is None
         request.say(f"\n{result.steps + (reason == 'fault' or is_past_end)}")  # MARS counts fetches
     request.say("")
-    is_named = "b" not in request.flags
     for name in request.registers:
-        request.say(f"{name}\t" * is_named + dumps.register_text(process, name, request.form))
+        request.show(name, dumps.register_text(process, name, request.form))
     for addresses in request.ranges:
         for address, text in dumps.memory_rows(process, addresses, request.form):
-            request.say(f"Mem[0x{address:08x}]\t" * is_named + text)
+            request.show(f"Mem[0x{address:08x}]", text)
     return status

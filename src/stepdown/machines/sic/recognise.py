@@ -29,7 +29,8 @@ def source_evidence(name: str, text: str) -> dict[str, int]:
     count, is_xe, has_ended = 0, False, False
     for line in text.split("\n", SAMPLE_LINES)[:SAMPLE_LINES]:
         words = [*line.partition(".")[0].partition(";")[0].upper().split(None, 4), ""]
-        del words[: words[0].isdigit()]
+        if words[0].isdigit():  # a line number
+            del words[0]
         for word, operand in pairwise(words[:3]):
             bare = word.removeprefix("+")
             if word.startswith("#"):

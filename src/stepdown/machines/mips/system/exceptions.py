@@ -71,11 +71,8 @@ def withdraw(process: MipsProcess, bit: int) -> None:
 def take_interrupt(process: MipsProcess) -> None:
     system, status = process.system, process[STATUS]
     due = system.requests & (status | system.manners.unmasked)
-    if (
-        due
-        and system.handler is not None
-        and status & (INTERRUPTS_ENABLED | IN_HANDLER) == INTERRUPTS_ENABLED
-    ):
+    is_allowed = status & INTERRUPTS_ENABLED and not status & IN_HANDLER
+    if due and is_allowed and system.handler is not None:
         enter_handler(process, system.handler, 0)
         system.requests &= ~due
         process.go_to(system.handler)

@@ -24,6 +24,8 @@ MAX_SECTIONS = 10_000
 MAX_TOTAL_BYTES = 16 << 20
 
 _HEX = "[0-9A-Fa-f]"
+_FIXED_HEADER = rf"\s*(\S*?)\s*({_HEX}{{6}})\s*({_HEX}{{6}})"
+_SPACED_HEADER = rf"\s*(\S*)\s+({_HEX}{{1,6}})\s+({_HEX}{{1,6}})"
 
 
 def read(name: str, data: bytes) -> list[ObjectFile]:
@@ -32,10 +34,8 @@ def read(name: str, data: bytes) -> list[ObjectFile]:
     section: _SectionReader | None = None
     total = 0
     for number, line in enumerate(source.lines, 1):
-        text, span = (
-            line.replace("^", " ").replace("|", " ").strip(" \t\x1a\xa0"),
-            source.span_of_line(number),
-        )
+        text = line.replace("^", " ").replace("|", " ").strip(" \t\x1a\xa0")
+        span = source.span_of_line(number)
         if not text or text[0] == ".":
             continue
         kind, fields = text[0], text[1:]
@@ -73,9 +73,7 @@ def _wrong(message: str, span: Span, help: str = "") -> Mistake:
 class _SectionReader:
     def __init__(self, fields: str, span: Span, *, is_first: bool) -> None:
         self.is_first = is_first
-        header = re.fullmatch(rf"\s*(\S*?)\s*({_HEX}{{6}})\s*({_HEX}{{6}})", fields) or re.fullmatch(
-            rf"\s*(\S*)\s+({_HEX}{{1,6}})\s+({_HEX}{{1,6}})", fields
-        )
+        header = re.fullmatch(_FIXED_HEADER, fields) or re.fullmatch(_SPACED_HEADER, fields)
         if not header:
             raise _wrong(
                 "an H record holds a name, a start address and a length", span, "HCOPY  00100000107A"

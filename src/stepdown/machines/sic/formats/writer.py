@@ -104,7 +104,8 @@ def _records(module: ObjectFile, style: str, is_lone: bool) -> Iterator[Record]:
 
 
 def _definition(symbol: Symbol, start: int) -> tuple[str, str]:
-    return f"{short_name(symbol.name):6}", f"{symbol.value + start * bool(symbol.section) & 0xFFFFFF:06X}"
+    value = start + symbol.value if symbol.section else symbol.value
+    return f"{short_name(symbol.name):6}", f"{value & 0xFFFFFF:06X}"
 
 
 def _groups(items: list[Item], size: int) -> list[list[Item]]:

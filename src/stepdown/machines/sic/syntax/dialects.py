@@ -61,6 +61,8 @@ DIALECTS = {each.name: each for each in (BOOK, SICTOOLS)}
 
 XE_DIRECTIVES = frozenset(("BASE", "NOBASE", "CSECT", "EXTDEF", "EXTREF"))
 
+_XE_MODES = {"#": "immediate addressing", "@": "indirect addressing", "(B)": "base-relative addressing"}
+_FROM_8000_UP = "(?i)0*(?:[89A-F]|[1-9A-F][0-9A-F])[0-9A-F]{3}"
 _LOWER_CASE_LABEL, _JUMP_TO_ITSELF = "a label in lower case", "a jump to itself"
 ONLY_HABITS = (_LOWER_CASE_LABEL, _JUMP_TO_ITSELF)  # marks of SicTools that the book does not forbid
 
@@ -177,13 +179,11 @@ def xe_feature(statement: Statement) -> str:
     """What the statement uses that plain SIC lacks, if anything."""
     mnemonic = statement.mnemonic
     if mnemonic in SIC.by_mnemonic:
-        mode = {"#": "immediate addressing", "@": "indirect addressing"}.get(statement.operand[:1], "")
-        return mode or "base-relative addressing" * statement.operand.upper().startswith("(B)")
+        operand = statement.operand
+        return _XE_MODES.get(operand[:1]) or _XE_MODES.get(operand[:3].upper(), "")
     if mnemonic.startswith("+"):
         return "format 4"
-    if mnemonic == "START" and re.fullmatch(
-        "(?i)0*(?:[89A-F]|[1-9A-F][0-9A-F])[0-9A-F]{3}", statement.operand
-    ):
+    if mnemonic == "START" and re.fullmatch(_FROM_8000_UP, statement.operand):
         return "memory from 8000 up"
     return mnemonic if mnemonic in XE.by_mnemonic or mnemonic in XE_DIRECTIVES else ""
 
