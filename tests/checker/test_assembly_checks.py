@@ -47,6 +47,10 @@ MISTAKES = {
         jr $ra # HURT
         f: jr $ra""",
     ),
+    "no exit before a procedure": (
+        "return-address",
+        "main: jal f\nli $a0, 1 # GUILTY\nf: li $v0, 2\njr $ra # HURT",
+    ),
     "temporary across a call": (
         "clobbered-register",
         """main: li $t0, 0

@@ -14,7 +14,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from stepdown.checker.atlas import plain_effects
+from stepdown.checker.atlas import goes_on, plain_effects
 from stepdown.checker.draft import Check, Context, Draft
 from stepdown.checker.reports import MAX_FRAMES_READ, Finding, Mark
 from stepdown.checker.shadow import FIRST_RETURN, FRAME_WORDS, FRAMES, MAX_FRAMES, WRITERS, Run, word_at
@@ -56,6 +56,7 @@ class Activations(Check):
         self.transfer: Transfer | None = None
         self._owed = context.new_register("owed", 1)
         self._link = context.convention.return_address
+        self._entries: set[int] = set()  # of the procedures that are called by name
         self._process: Run
 
     def start(self, process: Run, *, is_fresh: bool) -> None:
@@ -118,6 +119,7 @@ class Activations(Check):
             pointer, new = self.context.standard.stack_pointer, select(when, frame, LAST_FRAME)
             draft.keep(new + BASE, draft[pointer] if pointer else 0)
             draft.keep(new + ENTRY, jump.target.known or 0)
+            self._entries.add(jump.target.known or 0)
             draft.keep(new + RETURN_TO, draft.end)
         self.transfer = Transfer(is_call, when, address, jump.target.known, old, was_judged)
 
@@ -145,6 +147,8 @@ class Activations(Check):
         if is_load and self.context.reporter.has_reported("overrun"):
             return None  # that was the mistake
         if _follows_call(process, target, writer) or (target == writer + decoded.size and not is_load):
+            if finding := self._falls_through(process, name, writer, address):
+                return finding
             blame = f"this call overwrites {link}, which {name} has not saved"
             help = f"store {link} before this call, and load it back before returning"
         else:
@@ -168,6 +172,26 @@ class Activations(Check):
         )
         return Finding(
             "return-address", f"{name} has lost its return address", hurt, Mark(writer, blame), help
+        )
+
+    def _falls_through(self, process: Run, name: str, call: int, address: int) -> Finding | None:
+        """The return may be another procedure's, which was reached for want of an exit before it."""
+        entry, atlas = (
+            min((each for each in self._entries if call < each <= address), default=0),
+            self.context.atlas,
+        )
+        before, label = atlas.placement(entry - 1), atlas.label(entry)
+        if not (
+            before and label and before.offset in process.code.traced and goes_on(process, before.offset)
+        ):
+            return None
+        other = f"`{label.symbol.name}`"
+        return Finding(
+            "return-address",
+            f"{name} runs on into {other} without calling it",
+            Mark(address, "so this has no call to go back to"),
+            Mark(before.offset, "the program goes straight on after this"),
+            f"end {name} with an exit, a return or a jump before {other} starts",
         )
 
     def _place(self, address: int) -> str:

@@ -54,6 +54,17 @@ def plain_effects(process: Run, address: int) -> tuple[Decoded, Effects] | None:
     return decoded, cpu.effects()
 
 
+def goes_on(process: Run, address: int) -> bool:
+    """Whether the instruction there can be followed by the next. A delay slot goes where its jump does."""
+
+    def leaves(at: int, *delays: str) -> bool:
+        found = plain_effects(process, at)
+        jump = found[1].jump if found else None
+        return bool(jump and jump.when.known and jump.kind != "call" and jump.delay in delays)
+
+    return not (leaves(address, "none") or leaves(address - process.architecture.instruction_align, "slot"))
+
+
 class Atlas:
     """It covers the `images` that are loaded now. Libraries come and go as a program runs."""
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from stepdown.engine.stops import Stop
 
 INTERVAL = 1.0  # seconds of processor time
+MAX_BYTES = 32 << 20  # a program that has written more is not made to pay for copies
 THRIFT = 100  # between checkpoints, run at least this many times as long as the last one took
 
 
@@ -30,7 +31,7 @@ class Checkpoints:
         while (
             stop := process.run(end - process.steps, INTERVAL / 4)
         ).reason == "budget" and process.steps < end:
-            if (started := process_time()) >= self._due:
+            if (started := process_time()) >= self._due and process.memory.bytes_written <= MAX_BYTES:
                 self.snapshots = [self.snapshots[-1], process.snapshot()]
                 process.host.forget_before(self.snapshots[0].host)
                 self._due = started + max(INTERVAL, THRIFT * (process_time() - started))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from itertools import islice
 
-from stepdown.checker.atlas import plain_effects
+from stepdown.checker.atlas import goes_on, plain_effects
 from stepdown.checker.draft import Check, Draft
 from stepdown.checker.reports import DERAILING, Finding, Mark
 from stepdown.checker.shadow import Run
@@ -30,9 +30,8 @@ class RunsIntoData(Check):
             atlas.placement(address - 1),
             Mark(process.came_from, "the program got there from here"),
         )
-        found = plain_effects(process, before.offset) if before and before.content == "instruction" else None
-        if found and not ((jump := found[1].jump) and jump.when.known and jump.kind != "call"):
-            guilty = Mark(found[0].address, "the program goes straight on after this")
+        if before and before.content == "instruction" and goes_on(process, before.offset):
+            guilty = Mark(before.offset, "the program goes straight on after this")
         source = atlas.placement(guilty.address)
         return Finding(
             "runs-into-data",

@@ -24,6 +24,7 @@ from stepdown.toolchain.project import program_convention
 from stepdown.toolchain.running import Result
 
 SECONDS = 3.0
+MAX_BYTES = 256 << 20  # of memory written, as the replay needs a copy
 CHECKED_STEPS = 5_000_000
 _FAR_REACHING = (*DERAILING, "overrun", "use-after-free")
 
@@ -37,6 +38,8 @@ def post_mortem(
     """
     process, stop = result
     if stop.reason not in ("fault", "budget") or stop.diagnostic is None or not snapshots:
+        return result
+    if process.memory.bytes_written > MAX_BYTES:
         return result
     end, program, hooks = (
         process.snapshot(),
@@ -76,6 +79,7 @@ def _replay(
     first_checked = end.steps - CHECKED_STEPS
     process.switch_to(built.program)
     process.restore(next((each for each in reversed(snapshots) if each.steps <= first_checked), snapshots[0]))
+    checker.reporter.knows_outermost = process.steps == 0
     program = track_calls(built.program, program_convention(built).stack_pointer)
     process.switch_to(program)
     if not reach(first_checked):

@@ -48,6 +48,7 @@ class Reporter:
     def __init__(self, atlas: Atlas, on_report: Callable[[int, Diagnostic], object] | None) -> None:
         self.atlas = atlas
         self.reported: list[Reported] = []
+        self.knows_outermost = True  # the call stack goes back to the start of the run
         self._on_report = on_report
         self._seen: set[Hashable] = set()
 
@@ -100,8 +101,17 @@ class Reporter:
     def procedure(self, process: Run, address: int, level: int = 0) -> str:
         """The words for the procedure that is `level` calls out from the innermost, and is at `address`."""
         frame = next(islice(calls.frames(process), level, None), None)
-        name = self.atlas.procedure_name(address, frame.entry if frame else process.program.space.entry)
-        return f"`{name}`" if name else "the procedure" if frame else "the main program"
+        name = self.atlas.procedure_name(address, frame.entry if frame else self._start(process))
+        return (
+            f"`{name}`"
+            if name
+            else "the procedure"
+            if frame or not self.knows_outermost
+            else "the main program"
+        )
+
+    def _start(self, process: Run) -> int:
+        return process.program.space.entry if self.knows_outermost else -1
 
     def call_stack(self, process: Run, address: int) -> str:
         """Innermost first, with a run of equal frames on one line."""
@@ -122,7 +132,7 @@ class Reporter:
             yield described[address, frame.entry]
             address = frame.call_site
         if self.atlas.is_users(address) or not described:  # else it is start-up code
-            yield self._frame(process, address, process.program.space.entry)
+            yield self._frame(process, address, self._start(process))
 
     def _frame(self, process: Run, address: int, entry: int) -> str:
         name, span = self.atlas.procedure_name(address, entry), self.atlas.span(address)

@@ -239,6 +239,11 @@ class Memory:
 
     # Snapshots
 
+    @property
+    def bytes_written(self) -> int:
+        """What counts toward the limit, and what a first snapshot would copy."""
+        return self._written * (self._unit << self._chunk_bits)
+
     def snapshot(self) -> MemorySnapshot:
         if self._dirty:
             self._saved = dict(self._saved)
