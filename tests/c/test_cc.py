@@ -106,3 +106,15 @@ def test_a_cache_that_cannot_be_written_does_no_harm(entry, monkeypatch):
     monkeypatch.setenv("STEPDOWN_CACHE", str(entry / "below a file"))
     cache.store("key", b"code")
     assert cache.load("key") is None
+
+
+def test_a_full_cache_loses_its_oldest_entries_and_nothing_else(tmp_path, monkeypatch):
+    monkeypatch.setenv("STEPDOWN_CACHE", str(tmp_path))
+    monkeypatch.setattr(cache, "MAX_ENTRIES", 4)
+    names = ["notes.txt", *(f"{number:032x}" for number in range(6))]
+    for age, name in enumerate(names):
+        (tmp_path / name).touch()
+        os.utime(tmp_path / name, (age, age))
+    cache.store("key", b"code")
+    assert [name for name in names if (tmp_path / name).exists()] == ["notes.txt", *names[-2:]]
+    assert cache.load("key") == b"code"

@@ -119,6 +119,19 @@ def test_files_are_read_written_and_flushed_at_exit():
     assert result.process.host.files.contents["out.txt"] == b"".join(b"%3d" % n for n in range(400))
 
 
+@on_every_target
+def test_posix_files_and_clocks(machine):
+    headers = "".join(f"#include <{name}.h>\n" for name in ("errno", "fcntl", "stdio", "sys/time", "unistd"))
+    text = """int main(void) { char text[20]; struct timeval now;
+        int file = open("f", O_RDWR | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
+        write(file, text, read(STDIN_FILENO, text, sizeof text)); lseek(file, 1, SEEK_SET);
+        write(fileno(stdout), text, read(file, text, 3)); close(file);
+        printf(" %d", open("absent", O_RDONLY)); printf(" %d", errno == ENOENT);
+        usleep(1); gettimeofday(&now, NULL); printf(" %d %d", now.tv_sec >= 0, clock() < CLOCKS_PER_SEC); }"""
+    result = run(Source("test.c", headers + text), machine, stdin="hello\n")
+    assert (result.stdout, result.process.host.files.contents["f"]) == (b"ell -1 1 1 1", b"hello\n")
+
+
 def test_rand_gives_the_gnu_sequence():
     # Recorded from glibc 2.36.
     text = 'printf("%d", rand()); srand(42); printf(" %d", rand());'

@@ -19,7 +19,7 @@ def test_every_check_holds(program, machine, level):
 
 @needs_gcc
 @needs_qemu
-@pytest.mark.parametrize("name", ["expressions", "aggregates", "statements", "strings"])
+@pytest.mark.parametrize("name", ["expressions", "aggregates", "statements", "strings", "gnu", "calendar"])
 def test_gcc_agrees_with_the_checks(name, tmp_path):
     source = PROGRAMS[0].with_stem(name)
     subprocess.run([GCC, "-w", "-static", "-fgnu89-inline", source, "-o", tmp_path / "a"], check=True)

@@ -1,5 +1,6 @@
 /* All that the library asks of a machine. A failure is the negative of an errno value. */
 #pragma once
+#include <errno.h>
 #include <stddef.h>
 
 /* Flags for __open. */
@@ -28,3 +29,14 @@ int __rename(const char *from, const char *to);
 void __flush_console(void);
 long __seconds(void);      /* since 1970 */
 long __microseconds(void); /* of processor time */
+long __precise_time(long *nanoseconds); /* gives the seconds */
+int __sleep(long seconds, long nanoseconds);
+
+/* A primitive's result as the library's callers expect it. */
+static inline long or_errno(long result)
+{
+    if (result >= 0)
+        return result;
+    errno = -result;
+    return -1;
+}

@@ -10,6 +10,7 @@ from stepdown.compiler.frontend import formats, operators, tree
 from stepdown.compiler.frontend.context import Context, quoted, wrong
 from stepdown.compiler.frontend.conversions import as_if_assigned, convert, integer, promote, value
 from stepdown.compiler.frontend.declarators import operand_type, require_size
+from stepdown.compiler.frontend.implicit import declare_callee
 from stepdown.compiler.frontend.layout import round_up
 from stepdown.compiler.frontend.tree import Expression, Number, Symbol
 from stepdown.compiler.frontend.types import (
@@ -33,6 +34,8 @@ def call(cx: Context, node: c_ast.FuncCall) -> Expression:
         if len(nodes) != count:
             raise wrong("argument-count", f"`{node.name.name}` takes {_arguments(count)}", node.coord)
         return check(cx, nodes, node.coord)
+    if isinstance(node.name, c_ast.ID) and cx.find(node.name.name) is None:
+        declare_callee(cx, node.name)
     written = cx.expression(node.name)
     symbol = written.symbol if isinstance(written, tree.Name) else None
     callee = value(cx, written)

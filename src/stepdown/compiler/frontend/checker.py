@@ -15,10 +15,14 @@ from stepdown.compiler.frontend.declarators import (
     require_size,
     static_assertion,
 )
-from stepdown.compiler.frontend.parser import Syntax
+from stepdown.compiler.frontend.headers import header_declaring, without_unused_prototypes
+from stepdown.compiler.frontend.parser import Syntax, parse
+from stepdown.compiler.frontend.preprocessor import Preprocessor
 from stepdown.compiler.frontend.tree import Expression, Symbol
 from stepdown.compiler.frontend.types import Function, Types, Void
 from stepdown.source.diagnostics import Report
+from stepdown.source.files import includer
+from stepdown.source.text import Source
 
 
 class Unit(NamedTuple):
@@ -37,13 +41,26 @@ class _Checker(Context):
     def statement_expression(self, node: c_ast.Compound) -> Expression:
         return statements.statement_expression(self, node)
 
+    def library_function(self, name: str) -> Symbol | None:
+        header = header_declaring(name)
+        if not header:
+            return None
+        report, source = Report(), Source(name, f"#include <{header}>")
+        tokens = Preprocessor(self.types, includer([]), (), report).run(source, ())
+        syntax = parse(without_unused_prototypes(tokens, name)[0], report)
+        library = _Checker(self.types, report, syntax, [])
+        for node in syntax.items:
+            library.attempt(declarations.declaration, node)
+        symbol = library.linked.get(name)
+        return symbol if symbol and isinstance(symbol.type, Function) else None
+
 
 def check(name: str, syntax: Syntax, types: Types, unseen_names: list[str], report: Report) -> Unit:
     cx = _Checker(types, report, syntax, unseen_names)
     for node in reversed(syntax.items):
         declared = getattr(node, "decl", node)
         if isinstance(declared, c_ast.Decl):
-            cx.later_names[declared.name] = declared.coord
+            cx.later_names[declared.name] = declared
     checks = {c_ast.FuncDef: _function_definition, c_ast.StaticAssert: static_assertion}
     for node in syntax.items:
         cx.attempt(checks.get(type(node), declarations.declaration), node)
@@ -106,6 +123,10 @@ def _check_head(cx: Context, symbol: Symbol, head: Prototype, declared_count: in
         require_size(cx, each.type, f"`{each.name}`", each.span)
 
 
+def _as_int(name: c_ast.ID) -> c_ast.Typename:
+    return c_ast.Typename(name.name, [], None, c_ast.IdentifierType(["int"]), name.coord)
+
+
 def _old_style_parameters(cx: Context, node: c_ast.FuncDef, head: Prototype) -> Prototype:
     """`f(a, b) int a, b; {...}`."""
     listed = node.decl.type.args.params if node.decl.type.args and head.type.parameters is None else []
@@ -116,9 +137,12 @@ def _old_style_parameters(cx: Context, node: c_ast.FuncDef, head: Prototype) -> 
             if not isinstance(each, c_ast.Decl) or each.name not in names or each.init:
                 raise wrong("syntax", "expected `;` or a function body before this declaration", each.coord)
             declared[each.name] = parameter(cx, each, each.coord)
-    for index, each in enumerate(listed):
-        if each.name not in declared or each.name in names[:index]:
-            raise wrong("bad-parameter", f"parameter `{each.name}` needs one type of its own", each.coord)
+        for index, each in enumerate(listed):
+            if each.name in names[:index]:
+                raise wrong("bad-parameter", f"there is already a parameter `{each.name}`", each.coord)
+            if each.name not in declared:
+                cx.warn("implicit-int", f"parameter `{each.name}` has no type, so it is an `int`", each.coord)
+                declared[each.name] = parameter(cx, _as_int(each), each.coord)
     if not listed:
         return head
     return head._replace(parameters=[declared[name] for name in names], array_sizes=cx.take_array_sizes())

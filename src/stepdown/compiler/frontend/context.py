@@ -47,6 +47,7 @@ class SwitchCases:
         self.type = type
         self.barriers = barriers
         self.labels: dict[int | None, Label] = {}  # None is `default`
+        self.ranges: list[tuple[int, int, Label]] = []  # `case low ... high`
 
 
 class FunctionContext:
@@ -66,7 +67,7 @@ class FunctionContext:
 class Context(ABC):
     """C's grammar is circular: types hold expressions, which hold types and statements.
 
-    The modules are not, because they reach back up through the two abstract methods.
+    The modules are not, because they reach back up through the abstract methods.
     """
 
     def __init__(self, types: Types, report: Report, syntax: Syntax, unseen_names: list[str]) -> None:
@@ -75,7 +76,7 @@ class Context(ABC):
         self.parenthesized = syntax.parenthesized
         self.packed = syntax.packed
         self.unseen_names = unseen_names  # library functions that were dropped before parsing
-        self.later_names: dict[str, Span] = {}  # everything at file scope, reached or not
+        self.later_names: dict[str, c_ast.Decl] = {}  # everything at file scope, reached or not
         self.scopes = [Scope()]
         self.linked: dict[str, Symbol] = {}
         self.static_locals: list[Symbol] = []
@@ -94,6 +95,10 @@ class Context(ABC):
 
     @abstractmethod
     def statement_expression(self, node: c_ast.Compound) -> Expression: ...
+
+    @abstractmethod
+    def library_function(self, name: str) -> Symbol | None:
+        """As its standard header declares it, whether or not that was included."""
 
     def find(self, name: str) -> Meaning | None:
         for scope in reversed(self.scopes):

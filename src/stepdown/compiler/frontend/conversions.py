@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from pycparser import c_ast
+
 from stepdown.compiler.frontend import folding, tree
 from stepdown.compiler.frontend.context import Context, quoted, wrong
+from stepdown.compiler.frontend.parser import is_range
+from stepdown.compiler.frontend.tokens import written_at
 from stepdown.compiler.frontend.tree import Expression, Number
 from stepdown.compiler.frontend.types import (
     ARITHMETIC,
@@ -12,6 +16,7 @@ from stepdown.compiler.frontend.types import (
     Array,
     Bool,
     CType,
+    Enum,
     Float,
     Function,
     Integer,
@@ -21,6 +26,8 @@ from stepdown.compiler.frontend.types import (
     size_variable,
 )
 from stepdown.source.text import Span
+
+NULL_IS_A_POINTER = "`NULL` is for pointers; write `0`, or `'\\0'` for the end of a string"
 
 
 def value(cx: Context, expression: Expression) -> Expression:
@@ -114,6 +121,15 @@ def integer_constant(cx: Context, expression: Expression, role: str) -> int:
     return int(result.value)
 
 
+def constant_range(cx: Context, node: c_ast.Node, role: str) -> tuple[int, int]:
+    """Both ends of `low ... high`, or one constant twice."""
+    ends = [node.left, node.right] if is_range(node) else [node]
+    numbers = [integer_constant(cx, cx.expression(each), role) for each in ends]
+    if numbers[0] > numbers[-1]:
+        raise wrong("bad-range", f"there is nothing from {numbers[0]} up to {numbers[-1]}", node.coord)
+    return numbers[0], numbers[-1]
+
+
 def size_of(cx: Context, type: CType, span: Span) -> Expression:
     if not type.is_complete:
         raise wrong("incomplete-type", f"the size of `{type}` is not known", span)
@@ -146,21 +162,16 @@ def as_if_assigned(cx: Context, expression: Expression, type: CType, role: str) 
                 f"{role} has type `{type}`, which loses the `const` of `{given}`",
                 result.span,
             )
-    elif (
-        isinstance(type, Pointer)
-        and isinstance(given, Pointer)
-        and _differ_by_unsigned(type.target, given.target)
-    ):
-        cx.warn(
-            "pointer-sign", f"{role} has type `{type}`, but {quoted(result)} has type `{given}`", result.span
-        )
     elif not (
         (isinstance(type, Pointer) and is_null(result))
         or (isinstance(type, Bool) and isinstance(given, Pointer))
         or (isinstance(type, Record) and type.bare is given.bare)
     ):
         message = f"{role} has type `{type.bare}`, but {quoted(result)} has type `{given}`"
-        raise wrong("type-mismatch", message, result.span, _mismatch_help(cx, result, type))
+        code, help = _excuse(cx, result, type)
+        if not code:
+            raise wrong("type-mismatch", message, result.span, _mismatch_help(cx, result, type))
+        cx.warn(code, message, result.span, help)
     return convert(result, type)
 
 
@@ -170,9 +181,39 @@ def can_point_alike(cx: Context, a: Pointer, b: Pointer) -> bool:
     return cx.types.are_compatible(_without_qualifiers(a.target), _without_qualifiers(b.target))
 
 
-def _differ_by_unsigned(a: CType, b: CType) -> bool:
-    """C forbids mixing pointers to these, but every compiler allows it and it does no harm."""
-    return f"unsigned {a.name}" == b.name or f"unsigned {b.name}" == a.name
+def is_null_as_number(expression: Expression, other: CType) -> bool:
+    return isinstance(other, Integer) and is_null(expression) and written_at(expression.span).text == "NULL"
+
+
+def undefined_record(a: CType, b: CType) -> Record | None:
+    """What `next` points to in `typedef struct { struct node *next; } node;`, if it meets a true `node *`."""
+    match a, b:
+        case Pointer(target=Record() as x), Pointer(target=Record() as y) if x.is_complete != y.is_complete:
+            return y if x.is_complete else x
+    return None
+
+
+def _excuse(cx: Context, given: Expression, wanted: CType) -> tuple[str, str]:
+    """A warning's code and help, if C forbids this assignment but it does what its writer meant."""
+    if is_null_as_number(given, wanted):
+        return "null-as-number", NULL_IS_A_POINTER
+    if record := undefined_record(given.type, wanted):
+        return "pointer-type", f"`{record.bare}` is not defined; is a structure missing its tag?"
+    if not (isinstance(wanted, Pointer) and isinstance(given.type, Pointer)):
+        return "", ""
+    have, want = given.type.target, wanted.target
+    if _differ_by_sign(have, want):
+        return "pointer-sign", ""
+    if isinstance(have, Array) and can_point_alike(cx, cx.types.pointer(have.element), wanted):
+        return "pointer-type", "remove the `&`" * given.span.text.startswith("&")
+    is_callback = isinstance(have, Function) and isinstance(want, Function)
+    is_indirect = isinstance(have, Pointer) and isinstance(want, Pointer) and can_point_alike(cx, have, want)
+    return "pointer-type" * (is_callback or is_indirect), ""
+
+
+def _differ_by_sign(a: CType, b: CType) -> bool:
+    names = {"unsigned int" if isinstance(each, Enum) else each.name for each in (a, b)}
+    return any(f"unsigned {name}" in names for name in names)
 
 
 def _without_qualifiers(type: CType) -> CType:

@@ -10,7 +10,7 @@ from stepdown.compiler.frontend import calls, conversions, literals, operators, 
 from stepdown.compiler.frontend.context import AlreadyReported, Broken, Context, Typedef, wrong
 from stepdown.compiler.frontend.conversions import scalar, size_of, value
 from stepdown.compiler.frontend.declarators import operand_type, type_of, unevaluated
-from stepdown.compiler.frontend.headers import advice_to_include
+from stepdown.compiler.frontend.implicit import advice_to_declare
 from stepdown.compiler.frontend.initializers import initialize
 from stepdown.compiler.frontend.tree import Expression, Number, Symbol
 from stepdown.compiler.frontend.types import Array, CType, Integer, size_variable
@@ -48,7 +48,7 @@ def _identifier(cx: Context, node: c_ast.ID) -> Expression:
 
 def _advice_for_undeclared(cx: Context, name: str) -> str:
     if name in cx.later_names:
-        return f"it comes later, on line {cx.later_names[name].line}; declare it before its first use"
+        return advice_to_declare(cx, name)
     if tag := next((scope.tags[name] for scope in reversed(cx.scopes) if name in scope.tags), None):
         return f"the type is called `{tag}`"
     known = [
@@ -57,7 +57,7 @@ def _advice_for_undeclared(cx: Context, name: str) -> str:
         for each, meaning in scope.names.items()
         if not isinstance(meaning, Broken)
     ]
-    return advice_to_include(name) or did_you_mean(name, known + cx.unseen_names)
+    return advice_to_declare(cx, name) or did_you_mean(name, known + cx.unseen_names)
 
 
 def _constant(cx: Context, node: c_ast.Constant) -> Expression:
@@ -143,7 +143,12 @@ def _assignment(cx: Context, node: c_ast.Assignment) -> Expression:
 def _conditional(cx: Context, node: c_ast.TernaryOp) -> Expression:
     test = scalar(cx, expression(cx, node.cond))
     known = bool(test.value) if isinstance(test, Number) else None
-    then = (unevaluated if known is False else expression)(cx, node.iftrue)
+    if node.iftrue:
+        then = (unevaluated if known is False else expression)(cx, node.iftrue)
+    elif known is None:  # GNU C's `a ?: b` works out `a` only once
+        test, then = tree.remembered(test)
+    else:
+        then = test
     otherwise = (unevaluated if known else expression)(cx, node.iffalse)
     return operators.conditional(cx, test, then, otherwise, node.coord)
 

@@ -14,7 +14,11 @@ _FOLDER = os.path.normpath(os.path.join(os.path.dirname(__file__), "..", "..", "
 _DECLARED = re.compile(r"^#define (\w+)|^(?:typedef|extern|\}) .*?(\w+);|^\w[\w *]*?(\w+)\(", re.MULTILINE)
 
 # Our headers declare these, but C99 leaves the names to the program, and textbooks define their own.
-BEYOND_C99 = {"getline", "strcasecmp", "strdup", "strncasecmp", "strndup", "strnlen", "strsep", "strtok_r"}
+BEYOND_C99 = {
+    *("getline", "fileno", "random", "srandom", "nanosleep", "clock_gettime", "gmtime_r", "localtime_r"),
+    *("strcasecmp", "strdup", "strncasecmp", "strndup", "strnlen", "strsep", "strtok_r"),
+}
+_POSIX_HEADERS = ("sys/types.h", "unistd.h")
 
 
 class StandardHeader(Source):
@@ -32,18 +36,23 @@ def header_lines(name: str) -> list[list[Token]]:
     return tokenize(_header(name))
 
 
+def header_declaring(name: str) -> str | None:
+    return _declaring_headers().get(name)
+
+
 def advice_to_include(name: str) -> str:
     """Help text for an unknown name that a standard header declares, or nothing."""
-    header = _declaring_headers().get(name)
+    header = header_declaring(name)
     return f"add `#include <{header}>` at the top of the file" if header else ""
 
 
-def without_unused_prototypes(tokens: list[Token]) -> tuple[list[Token], list[str]]:
+def without_unused_prototypes(tokens: list[Token], *wanted: str) -> tuple[list[Token], list[str]]:
     """Drop the library functions that the program never names, and say which they were.
 
     They are most of a small program's tokens, and so would be most of its compile time.
     """
     used = {token.text for token in tokens if not isinstance(token.span.source, StandardHeader)}
+    used.update(wanted)
     kept: list[Token] = []
     dropped: list[str] = []
     start, name = 0, None
@@ -68,6 +77,5 @@ def _header(name: str) -> Source:
 
 @cache
 def _declaring_headers() -> dict[str, str]:
-    return {
-        "".join(groups): name for name in header_names() for groups in _DECLARED.findall(_header(name).text)
-    }
+    names = sorted(header_names(), key=lambda name: name not in _POSIX_HEADERS)  # C's own come last, and win
+    return {"".join(groups): name for name in names for groups in _DECLARED.findall(_header(name).text)}

@@ -8,15 +8,19 @@ with a path of cursors from the list's own object down to the part that comes ne
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from pycparser import c_ast
 
 from stepdown.compiler.frontend import tree
 from stepdown.compiler.frontend.context import Context, quoted, wrong
-from stepdown.compiler.frontend.conversions import as_if_assigned, integer_constant
+from stepdown.compiler.frontend.conversions import as_if_assigned, constant_range, integer_constant
 from stepdown.compiler.frontend.declarators import require_room, require_size
 from stepdown.compiler.frontend.operators import member_path
+from stepdown.compiler.frontend.parser import is_range
 from stepdown.compiler.frontend.tree import Expression, Item, Symbol
 from stepdown.compiler.frontend.types import (
     CHAR_RANK,
@@ -30,6 +34,9 @@ from stepdown.compiler.frontend.types import (
     part_type,
     size_variable,
 )
+from stepdown.source.text import Span
+
+MAX_RANGE = 100_000
 
 
 class _Part(NamedTuple):
@@ -129,7 +136,7 @@ class _Reader:
 
     def _read_list(self, root: _Cursor, nodes: list[c_ast.Node]) -> int:
         path, length = [root], 0
-        for node in nodes:
+        for node in (each for written in nodes for each in _without_ranges(self._cx, written)):
             if isinstance(node, c_ast.NamedInitializer):
                 path, node = self._designate(root, node.name), node.expr
             while len(path) > 1 and path[-1].is_done:
@@ -217,6 +224,39 @@ class _Reader:
         item = Item(part.offset, type, expression, part.bit_field)
         self.items.setdefault(part.offset, {})[slot] = self._count, item
         return length
+
+
+def _without_ranges(cx: Context, node: c_ast.Node) -> Iterator[c_ast.Node]:
+    """GNU C's `[1 ... 2] = x` as `[1] = x, [2] = x`."""
+    designators = node.name if isinstance(node, c_ast.NamedInitializer) else []
+    bounds = {
+        each: constant_range(cx, each.expr, "an index here")
+        for each in designators
+        if isinstance(each, c_ast.ArrayDesignator) and is_range(each.expr)
+    }
+    if not bounds:
+        yield node
+        return
+    if prod(high - low + 1 for low, high in bounds.values()) > MAX_RANGE:
+        message = f"this range is over the limit of {MAX_RANGE:,} elements"
+        raise wrong("too-large", message, designators[0].coord, "fill the array with a loop")
+    if _has_effect(node.expr):
+        message = "the value for a range cannot call or change anything"
+        raise wrong("unsupported", message, node.expr.coord, "put it in a variable first")
+    for indexes in product(*(range(low, high + 1) for low, high in bounds.values())):
+        chosen = {each: _designator(index, each.coord) for each, index in zip(bounds, indexes, strict=True)}
+        yield c_ast.NamedInitializer([chosen.get(each, each) for each in designators], node.expr, node.coord)
+
+
+def _designator(index: int, span: Span) -> c_ast.ArrayDesignator:
+    number = c_ast.Constant("number", str(abs(index)), span)
+    return c_ast.ArrayDesignator(c_ast.UnaryOp("-", number, span) if index < 0 else number, span)
+
+
+def _has_effect(node: c_ast.Node) -> bool:
+    is_step = isinstance(node, c_ast.UnaryOp) and node.op.endswith(("++", "--"))
+    is_action = isinstance(node, c_ast.FuncCall | c_ast.Assignment | c_ast.Compound)
+    return is_step or is_action or any(map(_has_effect, node))
 
 
 def _is_whole(type: Array | Record, expression: Expression) -> bool:

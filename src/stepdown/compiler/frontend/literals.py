@@ -109,10 +109,10 @@ def _units(body: str, span: Span, type: Integer, is_wide: bool) -> list[int]:
         if universal:
             text = universal_character(universal[1:], span)
         elif not text:
-            if letter not in _ESCAPES:
+            if letter not in _ESCAPES and letter.isalnum():
                 help = "for a backslash itself, write `\\\\`; for a percent sign in a format, `%%`"
                 raise Mistake(error("bad-escape", f"`\\{letter}` is not an escape sequence", span, help=help))
-            text = _ESCAPES[letter]
+            text = _ESCAPES.get(letter, letter)  # as in GCC, `\%` is `%`
         units += map(ord, text) if is_wide else encode_text(text)
     if max(units, default=0) >> type.bits:
         raise Mistake(error("bad-escape", f"a character here does not fit in {type.bits} bits", span))

@@ -5,16 +5,19 @@ from __future__ import annotations
 from stepdown.compiler.frontend import folding, tree
 from stepdown.compiler.frontend.context import Context, quoted, wrong
 from stepdown.compiler.frontend.conversions import (
+    NULL_IS_A_POINTER,
     address,
     as_if_assigned,
     balance,
     can_point_alike,
     convert,
     is_null,
+    is_null_as_number,
     promote,
     rvalue,
     scalar,
     size_of,
+    undefined_record,
     value,
 )
 from stepdown.compiler.frontend.folding import COMPARISONS
@@ -181,11 +184,18 @@ def _compare_pointers(
 ) -> Expression:
     a, b = left.type, right.type
     is_equality = operator in ("==", "!=")
-    if isinstance(a, Pointer) and isinstance(b, Pointer):
+    if record := undefined_record(a, b):
+        cx.warn("pointer-type", f"this compares `{a}` with `{b}`", span, f"`{record.bare}` is not defined")
+        is_valid = True
+    elif isinstance(a, Pointer) and isinstance(b, Pointer):
         one_is_void = isinstance(a.target, Void) != isinstance(b.target, Void)
         is_valid = can_point_alike(cx, a, b) and (is_equality or not one_is_void)
     else:
-        is_valid = is_equality and is_null(right if isinstance(a, Pointer) else left)
+        pointer, number = (left, right) if isinstance(a, Pointer) else (right, left)
+        is_valid = is_equality and is_null(number)
+        if is_equality and not is_valid and is_null_as_number(pointer, number.type):
+            cx.warn("null-as-number", f"{quoted(number)} is not a pointer", span, NULL_IS_A_POINTER)
+            return binary(cx, operator, number, Number(cx.types.int, span, 0), span)
     if not is_valid:
         raise _bad_operands(operator, left, right, span)
     if (_is_string(left) and not is_null(right)) or (_is_string(right) and not is_null(left)):

@@ -46,6 +46,10 @@ def parse(tokens: list[Token], report: Report) -> Syntax:
     return Syntax(parser.parse("").ext, parser.parenthesized, parser.packed)
 
 
+def is_range(node: c_ast.Node) -> bool:
+    return isinstance(node, c_ast.BinaryOp) and node.op == "..."
+
+
 class _Lexer:
     filename = ""
 
@@ -115,6 +119,28 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
         return c_ast.Constant(
             "character" if token.type == "CHAR_CONST" else "number", token.value, token.span
         )
+
+    def _parse_constant_expression(self) -> c_ast.Node:
+        """GNU C allows `low ... high` in a `case` and in a designator."""
+        first = self._mark()
+        low = super()._parse_constant_expression()
+        if self._terminals[first - 1].type in ("CASE", "LBRACKET") and self._accept("ELLIPSIS"):
+            return self._spanning(c_ast.BinaryOp("...", low, super()._parse_constant_expression()), first)
+        return low
+
+    def _parse_expression(self) -> c_ast.Node | None:
+        """GNU C's `a ?: b` has nothing in the middle."""
+        if self._peek_type() == "COLON" and self._terminals[self._mark() - 1].type == "CONDOP":
+            return None
+        return super()._parse_expression()
+
+    def _parse_array_decl_common(self, base_type: c_ast.Node | None, coord: Span | None = None) -> c_ast.Node:
+        """pycparser takes the start of `a[*n]` for `a[*]`."""
+        if self._peek_type(2) != "TIMES" or self._peek_type(3) == "RBRACKET":
+            return super()._parse_array_decl_common(base_type, coord)
+        opening, length = self._advance(), self._parse_assignment_expression()
+        self._expect("RBRACKET")
+        return c_ast.ArrayDecl(type=base_type, dim=length, dim_quals=[], coord=coord or opening.span)
 
     def _parse_unified_string_literal(self) -> c_ast.Node:
         """The value is the list of adjacent literals, since an escape cannot run from one to the next."""

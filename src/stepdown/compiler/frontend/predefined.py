@@ -57,6 +57,9 @@ def _integer_macros(types: Types) -> dict[str, object]:
             macros[f"__LEAST{bits}_FORMAT__"] = f'"{length}"'
             unsigned = "U" * (integer.bits >= types.int.bits)
             macros[f"__LEAST{bits}_UMAX__"] = f"{2 * integer.maximum + 1}{unsigned}{suffix}"
+            if integer.bits == bits:
+                macros[f"__INT{bits}_MAX__"] = f"__{name}_MAX__"
+                macros[f"__UINT{bits}_MAX__"] = f"__LEAST{bits}_UMAX__"
     return macros
 
 

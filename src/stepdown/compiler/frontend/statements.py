@@ -11,15 +11,15 @@ from itertools import pairwise
 
 from pycparser import c_ast
 
-from stepdown.compiler.frontend import folding, suspicions, tree
+from stepdown.compiler.frontend import folding, operators, suspicions, tree
 from stepdown.compiler.frontend.context import Context, FunctionContext, Scope, SwitchCases, wrong
-from stepdown.compiler.frontend.conversions import as_if_assigned, integer, integer_constant, value
+from stepdown.compiler.frontend.conversions import as_if_assigned, constant_range, integer, is_null, value
 from stepdown.compiler.frontend.declarations import declaration
 from stepdown.compiler.frontend.declarators import static_assertion
 from stepdown.compiler.frontend.expressions import condition, expression
 from stepdown.compiler.frontend.tokens import written_at
 from stepdown.compiler.frontend.tree import Expression, Label, Symbol
-from stepdown.compiler.frontend.types import Function, Void
+from stepdown.compiler.frontend.types import SCALAR, Function, Void
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span
@@ -54,8 +54,7 @@ def statement_expression(cx: Context, node: c_ast.Compound) -> Expression:
             if has_value:
                 last = value(cx, expression(cx, nodes[-1]))
                 if not isinstance(last.type, Void):
-                    result = tree.Name(last.type.bare, last.span, Symbol("", last.type.bare, last.span))
-                    last = tree.Assign(result.type, last.span, result, last)
+                    last, result = tree.remembered(last)
                 function.steps.append(tree.Evaluate(last.span, last))
         effect = tree.StatementExpression(cx.types.void, node.coord, function.steps)
     finally:
@@ -201,9 +200,33 @@ def _switch(cx: Context, node: c_ast.Switch) -> None:
     statement(cx, node.stmt)
     function.breaks.pop()
     function.switches.pop()
-    numbered = {number: label for number, label in cases.labels.items() if number is not None}
-    function.steps.insert(position, tree.Switch(node.coord, tested, numbered, cases.labels.get(None, end)))
+    function.steps[position:position] = _dispatch(cx, tested, cases, end, node.coord)
     _emit(cx, end)
+
+
+def _dispatch(cx: Context, tested: Expression, cases: SwitchCases, end: Label, span: Span) -> list[tree.Step]:
+    """GNU C's ranges may be of any width, so they are tested one by one ahead of the single cases."""
+    numbered = {number: label for number, label in cases.labels.items() if number is not None}
+    steps: list[tree.Step] = []
+    if cases.ranges:
+        _check_overlaps([*cases.ranges, *((number, number, label) for number, label in numbered.items())])
+        assignment, tested = tree.remembered(tested)
+        steps.append(tree.Evaluate(span, assignment))
+    for low, high, label in cases.ranges:
+        above, below = (
+            operators.binary(cx, operator, tested, tree.Number(cases.type, span, limit), span)
+            for operator, limit in ((">=", low), ("<=", high))
+        )
+        (outside,) = _labels(cx, "outside")
+        steps += tree.Branch(span, operators.binary(cx, "&&", above, below, span), label, outside), outside
+    return [*steps, tree.Switch(span, tested, numbered, cases.labels.get(None, end))]
+
+
+def _check_overlaps(ranges: list[tuple[int, int, Label]]) -> None:
+    for (_, high, other), (low, _, label) in pairwise(sorted(ranges, key=lambda each: each[0])):
+        if low <= high:
+            problem = error("duplicate-case", f"this `switch` has two cases for {low}", label.span)
+            raise Mistake(problem.also(other.span, "the other is here"))
 
 
 def _case(cx: Context, node: c_ast.Case | c_ast.Default) -> None:
@@ -215,18 +238,27 @@ def _case_label(cx: Context, node: c_ast.Case | c_ast.Default) -> None:
     keyword = type(node).__name__.lower()
     if not _function(cx).switches:
         raise wrong("misplaced", f"`{keyword}` belongs inside a `switch`", node.coord)
-    cases, number = _function(cx).switches[-1], None
-    if isinstance(node, c_ast.Case):
-        written = integer_constant(cx, expression(cx, node.expr), "a `case`")
-        number = int(folding.converted(written, cases.type) or 0)
-    if number in cases.labels:
-        what = "a `default`" if number is None else f"a case for {number}"
-        problem = error("duplicate-case", f"this `switch` already has {what}", node.coord)
-        raise Mistake(problem.also(cases.labels[number].span, "the first is here"))
-    (label,) = _labels(cx, keyword)
-    label.span, cases.labels[number] = node.coord, label
+    cases, (label,) = _function(cx).switches[-1], _labels(cx, keyword)
+    label.span = node.coord
+    if isinstance(node, c_ast.Default):
+        _add_case(cases, None, label)
+    else:
+        written = constant_range(cx, node.expr, "a `case`")
+        low, high = (int(folding.converted(each, cases.type) or 0) for each in written)
+        if low == high:
+            _add_case(cases, low, label)
+        else:
+            cases.ranges.append((low, high, label))
     _check_entry(cx, cases.barriers, label, node.coord)
     _emit(cx, label)
+
+
+def _add_case(cases: SwitchCases, number: int | None, label: Label) -> None:
+    if number in cases.labels:
+        what = "a `default`" if number is None else f"a case for {number}"
+        problem = error("duplicate-case", f"this `switch` already has {what}", label.span)
+        raise Mistake(problem.also(cases.labels[number].span, "the first is here"))
+    cases.labels[number] = label
 
 
 def _named_label(cx: Context, name: str) -> Label:
@@ -266,11 +298,19 @@ def _return(cx: Context, node: c_ast.Return) -> None:
     result = expression(cx, node.expr) if node.expr else None
     if not isinstance(type, Void):
         if result is None:
-            raise wrong("bad-return", f"`{name}` must return a value of type `{type}`", node.coord)
+            message = f"`{name}` should return a value of type `{type}`"
+            if not isinstance(type, SCALAR):
+                raise wrong("bad-return", message, node.coord)
+            cx.warn("missing-return", f"{message}; this returns 0", node.coord)
+            result = tree.Number(cx.types.int, node.coord, 0)
         result = as_if_assigned(cx, result, type, f"the result of `{name}`")
         suspicions.check_returned(cx, result)
     elif result and not isinstance(result.type, Void):
-        raise wrong("bad-return", f"`{name}` is `void`, so it cannot return a value", result.span)
+        message = f"`{name}` is `void`, so it cannot return a value"
+        if name != "main" and not is_null(result):  # `return 0;` is a habit, and nothing is lost
+            raise wrong("bad-return", message, result.span)
+        cx.warn("ignored-return", message, result.span)
+        result = tree.Convert(cx.types.void, result.span, value(cx, result))
     _emit(cx, tree.Return(node.coord, result))
 
 

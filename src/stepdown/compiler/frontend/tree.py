@@ -271,6 +271,12 @@ class Body(NamedTuple):
     closing_brace: Span
 
 
+def remembered(value: Expression) -> tuple[Expression, Name]:
+    """The same value by way of a new variable, and that variable."""
+    variable = Name(value.type.bare, value.span, Symbol("", value.type.bare, value.span))
+    return Assign(variable.type, value.span, variable, value), variable
+
+
 def is_lvalue(expression: Expression) -> bool:
     while isinstance(expression, Field):
         expression = expression.record

@@ -33,7 +33,7 @@ class Ending(NamedTuple):
 
 
 def counter_of(
-    phi: Instruction, loop: flow.Loop, definitions: Definitions, varying: Container[Operand]
+    phi: Instruction, loop: flow.Loop, definitions: Definitions, varying: Container[Operand | None]
 ) -> Counter | None:
     """The loop has one way in and one latch."""
     back = phi.targets.index(loop.latches[0])
@@ -46,7 +46,7 @@ def counter_of(
 
 
 def ending_of(
-    counter: Counter, loop: flow.Loop, graph: flow.Graph, code: Builder, varying: Container[Operand]
+    counter: Counter, loop: flow.Loop, graph: flow.Graph, code: Builder, varying: Container[Operand | None]
 ) -> Ending | None:
     """Only if the counter is sure to land on its limit, rather than start beyond it or step over it."""
     [latch] = loop.latches

@@ -10,6 +10,7 @@ from stepdown.compiler.ir import DIVISIONS, PURE, Block, Constant, Function, Ins
 from stepdown.compiler.memory import accessed_type
 from stepdown.compiler.optimiser.aliases import Memory
 
+MAX_HOISTED = 100  # each lives through the whole loop; more would only be spilled, at quadratic cost
 MAX_KEPT_GLOBALS = 4
 
 
@@ -18,8 +19,10 @@ def hoist_invariants(function: Function, memory: Memory) -> None:
     for loop in graph.loops:
         varying = {each.result for each in loop.instructions()}
         written = memory.footprint(loop.instructions(), Op.STORE, definitions)
-        certain, hoisted = _certain(loop, graph), []
+        certain, hoisted = _certain(loop, graph), list[Instruction]()
         for each in loop.instructions():
+            if len(hoisted) == MAX_HOISTED:
+                break
             if each.is_volatile or not varying.isdisjoint(each.operands):
                 continue
             is_fixed = each.op in PURE or (

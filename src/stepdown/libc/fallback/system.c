@@ -22,3 +22,10 @@ int __rename(const char *from, const char *to) { return -ENOSYS; }
 void __flush_console(void) {}
 long __seconds(void) { return -1; }
 long __microseconds(void) { return -1; }
+int __sleep(long seconds, long nanoseconds) { return 0; }
+
+long __precise_time(long *nanoseconds)
+{
+    *nanoseconds = 0;
+    return __seconds();
+}

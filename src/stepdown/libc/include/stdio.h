@@ -69,6 +69,7 @@ int ferror(FILE *stream);
 void clearerr(FILE *stream);
 void setbuf(FILE *stream, char *buffer);
 int setvbuf(FILE *stream, char *buffer, int mode, size_t size);
+int fileno(FILE *stream);
 int remove(const char *path);
 int rename(const char *from, const char *to);
 

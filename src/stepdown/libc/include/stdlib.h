@@ -35,6 +35,8 @@ div_t div(int dividend, int divisor);
 ldiv_t ldiv(long dividend, long divisor);
 int rand(void);
 void srand(unsigned seed);
+long random(void);
+void srandom(unsigned seed);
 
 void qsort(void *base, size_t count, size_t size, int (*compare)(const void *, const void *));
 void *bsearch(const void *key, const void *base, size_t count, size_t size,

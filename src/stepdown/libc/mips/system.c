@@ -1,5 +1,6 @@
 /* The primitives as Linux o32 system calls, so that a program also runs on Linux and under QEMU. */
 #include <errno.h>
+#include <time.h>
 
 #include "primitives.h"
 
@@ -14,10 +15,11 @@ enum {
     LSEEK = 4019,
     RENAME = 4038,
     BRK = 4045,
+    NANOSLEEP = 4166,
     EXIT_GROUP = 4246,
     CLOCK_GETTIME = 4263,
 };
-enum { CLOCK_PROCESS_CPUTIME_ID = 2, HEAP_ALIGNMENT = 8 };
+enum { HEAP_ALIGNMENT = 8 };
 
 long __linux(long a, long b, long c, int number);
 void __print_char(int c);
@@ -79,13 +81,32 @@ int __remove(const char *path) { return __linux((long)path, 0, 0, UNLINK); }
 int __rename(const char *from, const char *to) { return __linux((long)from, (long)to, 0, RENAME); }
 long __seconds(void) { return __linux(0, 0, 0, TIME); }
 
+long __precise_time(long *nanoseconds)
+{
+    struct timespec now = {0};
+
+    __linux(CLOCK_REALTIME, (long)&now, 0, CLOCK_GETTIME);
+    *nanoseconds = now.tv_nsec;
+    return now.tv_sec;
+}
+
+int __sleep(long seconds, long nanoseconds)
+{
+    __flush_console();
+    return __linux((long)&(struct timespec){seconds, nanoseconds}, 0, 0, NANOSLEEP);
+}
+
+/* Counts from the first call, as a simulator's clock may have been running for years. */
 long __microseconds(void)
 {
-    struct { long seconds, nanoseconds; } used;
+    static struct timespec first = {-1};
+    struct timespec used;
 
     if (__linux(CLOCK_PROCESS_CPUTIME_ID, (long)&used, 0, CLOCK_GETTIME) < 0)
         return -1;
-    return used.seconds * 1000000 + used.nanoseconds / 1000;
+    if (first.tv_sec < 0)
+        first = used;
+    return (used.tv_sec - first.tv_sec) * 1000000 + (used.tv_nsec - first.tv_nsec) / 1000;
 }
 
 /* The break is read afresh each time, because assembly in the same program may have moved it. */

@@ -9,12 +9,7 @@ extern void (*__flush_files)(void);
 
 static FILE *newest;
 
-static inline int checked(long result)
-{
-    if (result < 0)
-        errno = -result;
-    return result < 0 ? -1 : 0;
-}
+static inline int checked(long result) { return or_errno(result) < 0 ? -1 : 0; }
 
 int __flush(FILE *stream)
 {
@@ -176,5 +171,6 @@ int setvbuf(FILE *stream, char *buffer, int mode, size_t size)
 
 void setbuf(FILE *stream, char *buffer) { setvbuf(stream, buffer, buffer ? _IOFBF : _IONBF, BUFSIZ); }
 
+int fileno(FILE *stream) { return stream->descriptor; }
 int remove(const char *path) { return checked(__remove(path)); }
 int rename(const char *from, const char *to) { return checked(__rename(from, to)); }

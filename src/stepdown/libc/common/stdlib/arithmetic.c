@@ -46,3 +46,6 @@ int rand(void)
         oldest = 0;
     return x >> (33 - __INT_WIDTH__) & RAND_MAX;
 }
+
+long random(void) { return rand(); }
+void srandom(unsigned seed) { srand(seed); }
