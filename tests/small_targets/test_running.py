@@ -200,6 +200,11 @@ def test_assembly_may_be_the_main_program(machine):
     assert output([c(text), MAIN[machine]], machine) == "15!"
 
 
+def test_nothing_of_c_lies_at_null_even_without_start_up_code():
+    text = "int table[] = {33}, at = 51; int report(int n) { return report ? table[at - 51] : '?'; }"
+    assert output([c(text), MAIN["sicxe"]], "sicxe") == "!"
+
+
 @on_both
 def test_shared_libraries_are_linked_or_opened(machine, tmp_path):
     files = {

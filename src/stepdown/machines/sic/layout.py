@@ -12,6 +12,7 @@ from stepdown.objects.model import ObjectFile, Relocation, Section
 from stepdown.source.diagnostics import BuildError, error
 
 LEAST_STACK = 1024
+LOWEST_C_ADDRESS = 0x200  # well clear of NULL; start-up code, if there is any, leaves this gap itself
 
 # A call into a shared library lands here. The slot leads to SVC 14 until that has bound the name.
 _STUB = bytes.fromhex(
@@ -28,6 +29,8 @@ def layout(settings: Settings) -> Layout:
         fixed = [each for each in sections if each.address is not None]
         start = (sections[0].address or 0) if settings.load_address is None else settings.load_address
         first, last = _defining("__start", modules), _defining("__heap", modules)
+        if not first and _has_c(modules):
+            start = max(start, LOWEST_C_ADDRESS)
         movable = [each for each in sections if each.address is None and each not in last]
         addresses = stack_up(sorted(movable, key=lambda each: each not in first), start, around=fixed)
         end = max((addresses.get(each, each.address or 0) + each.size for each in movable + fixed), default=0)
@@ -43,6 +46,12 @@ def _defining(name: str, modules: Sequence[ObjectFile]) -> list[Section]:
     """The C library's own sections for the start of a program and of its heap."""
     symbols = (module.symbols.get(name) for module in modules if module.is_member)
     return [each.section for each in symbols if each and each.section]
+
+
+def _has_c(modules: Sequence[ObjectFile]) -> bool:
+    """Each compiled file imports `__start`."""
+    symbols = (module.symbols.get("__start") for module in modules)
+    return any(each and not each.is_defined for each in symbols)
 
 
 def _check_room_for_stack(end: int, modules: Sequence[ObjectFile]) -> None:

@@ -30,7 +30,7 @@ from stepdown.source.diagnostics import Mistake, error, warning
 SIC_FORM, DIRECT, FROM_PC, FROM_BASE = range(4)  # the order of a mnemonic's rows
 
 _MODES = {"#": IMMEDIATE, "@": INDIRECT}
-_USUAL = re.compile(r"([#@]?)(?:([A-Za-z_]\w*)|([0-9]{1,9}))(, ?X)?")
+_USUAL = re.compile(r"([#@]?(\(B\)\+)?)(?:([A-Za-z_$][\w$]*)|([0-9]{1,9}))(, ?X)?")
 
 
 class Reach(NamedTuple):
@@ -53,7 +53,8 @@ class MemoryOperand:
         self.target: Expression | Literal
         self.ni = _MODES.get(statement.operand[:1], SIMPLE)
         if usual := _USUAL.fullmatch(statement.operand):  # nearly every operand: no need for tokens
-            _, name, digits, index = usual.groups()
+            _, from_b, name, digits, index = usual.groups()
+            self.is_from_b = bool(from_b)
             first = statement.operand_at + usual.end(1)
             span = statement.line.span(first, first + len(name or digits))
             self.target, self.x = Name(name, span) if name else Known(Sum(int(digits)), span), bool(index)
