@@ -206,3 +206,23 @@ def test_a_portable_object_cannot_smuggle_in_another_machines_module(shop):
     modules = build(FAULTY["sicxe"][1], "sicxe").modules
     (shop / "a.obj").write_bytes(portable.encode(modules).replace(b" sicxe\n", b" lc3\n", 1))
     assert "not for LC-3" in shop.refusal("run a.obj")
+
+
+@pytest.mark.parametrize(
+    ("option", "text", "printed"),
+    [
+        (
+            "--dialect spim",
+            "main: lw $a0, 1($0)\njr $ra\n",
+            "  Exception 4  [Address error in inst/data fetch]  occurred and ignored\n",
+        ),
+        (
+            "--set indexed-indirect=true",
+            "P START 0\n LDX #1\n LDCH @Q,X\n WD #1\n RSUB\nQ WORD S\nS BYTE C'AB'\n END P\n",
+            "B",
+        ),
+    ],
+)
+def test_an_object_remembers_what_it_was_assembled_for(shop, option, text, printed):
+    shop.write(a_asm=text)
+    assert shop.do(f"as a.asm {option} -o a.obj", "ld a.obj -o a", "run a") == printed

@@ -56,6 +56,6 @@ def _traits(image: Image, settings: Settings) -> frozenset[str]:
     found = {*formats} or {traits.BOOK_FLOATS if is_book else traits.IEEE_FLOATS}
     if not is_book:
         found.add(traits.SHORT_STATUS)
-    if options.INDEXED_INDIRECT.flag(settings):
+    if options.INDEXED_INDIRECT.flag(settings) or traits.INDEXED_INDIRECT in image.traits:
         found.add(traits.INDEXED_INDIRECT)
     return frozenset(found)

@@ -24,6 +24,7 @@ class Manners(NamedTuple):
     unmapped_codes: tuple[int, int, int] = (4, 5, 4)  # the exception for a load, a store and a fetch
     may_run_off_the_end: bool = True
     calls_main: bool = True  # as C does: it may return, and argv exists and starts with the program's name
+    insists: bool = False  # on `refuses_junk`, even where no handler is waiting for the exception
     ignores_exceptions: bool = False
     sc_is_sw: bool = False
     has_writable_code: bool = False
@@ -48,9 +49,12 @@ MANNERS: dict[str | None, Manners] = {"spim": SPIM, "mars": MARS, "gnu": GNU}
 
 
 def manners_of(image: Image, settings: Settings) -> Manners:
-    """SPIM's ways that hide mistakes are only for those who ask for it by name."""
+    """Some ways are only for those who asked for the tool by name, now or when the program was assembled."""
     manners = MANNERS.get(image.dialect, DEFAULT)
-    if settings.dialect != "spim":
+    named = settings.dialect or (None if image.dialect_evidence else image.dialect)
+    if named or settings.strict:
+        manners = manners._replace(insists=True)
+    if named != "spim":
         return manners
     return manners._replace(
         ignores_exceptions=True, sc_is_sw=True, has_writable_code=True, always_names_program=True

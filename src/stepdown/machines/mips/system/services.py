@@ -133,7 +133,7 @@ def _read_number(process: MipsProcess, pattern: bytes, kind: str) -> bytes:
 def _reject_input(process: MipsProcess, text: bytes, complaint: str, taken_as: bytes) -> None:
     """MARS's exception is raised only where someone is counting on it."""
     system, message = process.system, f"the input {text[:40].decode(errors='replace')!r} {complaint}"
-    is_expected = system.handler is not None or system.settings.dialect or system.settings.strict
+    is_expected = system.handler is not None or system.manners.insists
     help = "each number that the program reads takes a line of its own"
     if system.manners.refuses_junk and is_expected:
         raise refusal(message, help)

@@ -74,7 +74,10 @@ def _assemble_file(source: Source, architecture: Architecture, settings: Setting
         message = f"{source.name} is read with --dialect {dialect.name}, since {reason}"
         report.add(note("dialect", f"{message}: {', and '.join(context.differences)}"))
     _default_entry(modules)
-    modules[0].traits |= {floats} if floats else set()
+    if floats:
+        modules[0].traits |= {floats}
+    if context.allows_indexed_indirect:
+        modules[0].traits |= {traits.INDEXED_INDIRECT}
     modules[0].diagnostics = report.diagnostics
     return modules
 

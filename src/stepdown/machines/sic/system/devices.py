@@ -8,11 +8,11 @@ file, or to the console with `-`, or be a plug-in's own.
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol
 
 from stepdown.engine.files import Opening
 from stepdown.engine.stops import Fault
-from stepdown.engine.system import System
 from stepdown.machines.sic.registers import (
     CONSOLE_IN,
     CONSOLE_OUT,
@@ -28,12 +28,21 @@ from stepdown.machines.sic.registers import (
 from stepdown.machines.sic.system import faults
 
 if TYPE_CHECKING:
+    from stepdown.engine.process import Process
     from stepdown.machines.sic.system.computer import Run
 
 STDIN, STDOUT, STDERR = range(3)
 BOOT = 0xF1
 CONSOLE, PLUG_IN = "-", "<plug-in>"
 READ_AHEAD = 4096
+
+
+class Port(Protocol):
+    """A plug-in's device. Its address is its number."""
+
+    def load(self, process: Process[Any], address: int, width: int) -> int: ...
+
+    def store(self, process: Process[Any], address: int, width: int, value: int) -> None: ...
 
 
 class DeviceFile:
@@ -54,7 +63,7 @@ class DeviceFile:
 
 class Devices:
     def __init__(
-        self, mapped: dict[int, str], ports: dict[int, System], delay: int, keeps_files: bool
+        self, mapped: dict[int, str], ports: Mapping[int, Port], delay: int, keeps_files: bool
     ) -> None:
         self.names = {STDIN: CONSOLE, STDOUT: CONSOLE, STDERR: CONSOLE, **mapped}
         self.names |= dict.fromkeys(ports, PLUG_IN)
