@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install test lint page lint-page docs clean
+.PHONY: install run test lint page lint-page docs clean
 
 install: .venv/installed
 
@@ -11,6 +11,9 @@ install: .venv/installed
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q src
 	touch $@
+
+run: install
+	@$(BIN)/stepdown run $(FILE)
 
 test: install
 	$(BIN)/python -m pytest -n auto $(PYTEST_FLAGS)
