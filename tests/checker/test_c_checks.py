@@ -64,6 +64,7 @@ int main(void) {
     free(grown), free(zeros), free(NULL);
     for (int *p = local + 3; p != local;) *--p = n;
     for (int i = 1; i < n; i++) table[i - 1] = local[i - 1];
+    { int *end = local + n - 1; if (end > local) sink = end - local; }
     if (!setjmp(back)) leave(2);
     local[n - 2] = 0;
     return local[2];

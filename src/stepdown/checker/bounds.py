@@ -64,20 +64,18 @@ class Bounds(Check):
         is_followed = draft.origin != "foreign"
         for access in draft.accesses:
             cell = side_word(self.context.cells.cell(access.address) + BOUNDS)
-            is_direct = named is not None and access is draft.accesses[0]
+            is_literal = access.loaded is not None and access.address.known is not None  # such as its offset
+            is_named = access is draft.accesses[0] and not is_literal
+            tag = named if named is not None and is_named else self._tag(access.address)
             if is_followed:
-                self._check(
-                    draft,
-                    access,
-                    named if is_direct and named is not None else self._tag(access.address),
-                    cell,
-                )
+                self._check(draft, access, tag, cell)
             if access.loaded is not None and access.width == self.context.architecture.word_bits:
                 self._loaded[access.loaded] = without_marker(cell)
         for register, value in draft.guest_writes:
             if register.slot in self._tags:
-                is_named = not draft.accesses and not draft.effects.jump and value.operation is not op.SUB
-                tag = named if named is not None and is_named else self._tag(value)
+                tag = self._tag(value)
+                if named is not None and not (draft.accesses or draft.effects.jump):
+                    tag = NO_TAG if value.operation is op.SUB else named
                 is_stack = register in (draft.convention.stack_pointer, draft.convention.return_address)
                 draft[self._tags[register.slot]] = tag if is_followed and not is_stack else NO_TAG
         self._update_memory(draft, is_followed)

@@ -150,8 +150,9 @@ class Checker:
 
     def _look_for_loop(self, process: Run, most_steps: int, *, may_fault: bool = False) -> bool:
         is_wanted = "endless-loop" in self._enabled
-        finding = endless_loop(process, most_steps, may_fault=may_fault) if is_wanted else None
-        if finding and not self.reporter.has_reported(*DERAILING):
+        is_derailed = self.reporter.has_reported(*DERAILING)  # then the loop is no mistake of its own
+        finding = endless_loop(process, most_steps, may_fault=may_fault or is_derailed) if is_wanted else None
+        if finding and not is_derailed:
             self.reporter.report(process, process.steps, finding)
         return finding is not None
 
