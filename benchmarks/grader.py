@@ -1,7 +1,8 @@
 """Time `stepdown grade` on a class of MIPS programs, beside shell loops over SPIM and MARS.
 
-Every submission is different, has about 150 lines and meets 20 tests; one in ten is wrong. The
-peers are timed on a sample and scaled up. MARS is found as `mars` on the path, or by `--mars`.
+Submissions differ in their registers and addresses. Each has about 150 lines and meets 20 tests;
+one in ten is wrong. The peers are timed on a sample and scaled up.
+MARS is found as `mars` on the path, or by `--mars`.
 """
 
 import argparse
@@ -30,7 +31,7 @@ PROGRAM = """
         .data
 list:   .space 400
         .text
-main:   li $v0, 5; syscall; move $s0, $v0; la $s1, list; li A, 0
+main:   {padding}li $v0, 5; syscall; move $s0, $v0; la $s1, list; li A, 0
 read:   beq A, $s0, sorted; li $v0, 5; syscall; sll B, A, 2; addu B, B, $s1; sw $v0, 0(B)
         addiu A, A, 1; j read
 sorted: move $a0, $s1; move $a1, $s0; jal sort; li $s2, 0
@@ -63,7 +64,9 @@ LOOPS = {
 
 def program(number: int) -> str:
     calls = "; ".join(CALL.format(n=n) for n in FACTORS)
-    text = PROGRAM.format(calls=calls, compare="bge" if number % 10 == 5 else "ble")
+    text = PROGRAM.format(
+        padding="nop; " * (number % 13), calls=calls, compare="bge" if number % 10 == 5 else "ble"
+    )
     text += "".join(SUM.format(n=n) for n in FACTORS)
     for letter, register in zip("ABCD", random.Random(number).sample(range(10), 4), strict=True):
         text = text.replace(letter, f"$t{register}")

@@ -14,6 +14,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from functools import lru_cache
+from types import CodeType
 from typing import TYPE_CHECKING, Any
 
 from stepdown.engine.code import Code, Unit, stepper_decides
@@ -75,6 +77,12 @@ def run_blocks(process: Process[Any], limit: int, pause: int, native: dict[int, 
     return careful
 
 
+@lru_cache(maxsize=512)
+def _compiled(text: str, address: int) -> CodeType:
+    """Programs in one process often share blocks: a class's starter code, or one file linked many ways."""
+    return compile(text, f"<block {address:x}>", "exec")
+
+
 class _Writer:
     def __init__(self, code: Code) -> None:
         self.architecture = code.architecture
@@ -92,7 +100,7 @@ class _Writer:
 
     def compile(self, address: int) -> Callable[..., int]:
         text = "\n ".join(["def run(r, m1, m2, m4, f, p, n):", *self.lines])
-        exec(compile(text, f"<block {address:x}>", "exec"), self.scope)
+        exec(_compiled(text, address), self.scope)
         run = self.scope.pop("run")
         assert callable(run)
         return run

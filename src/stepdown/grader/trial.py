@@ -17,6 +17,7 @@ from stepdown.engine.host import Host
 from stepdown.engine.process import Process, Snapshot
 from stepdown.engine.stops import Stop
 from stepdown.engine.system import System
+from stepdown.engine.tiering import Policy
 from stepdown.grader.arranging import arrange, fill, private_files, provoke, starting_label
 from stepdown.grader.deadline import OutOfTime
 from stepdown.grader.guest import Guest
@@ -32,6 +33,7 @@ from stepdown.toolchain.running import conclude
 MAX_CALLS = 10_000  # that are recorded
 SLICE_SECONDS = 0.05
 FLUSH_STEPS = 1_000_000
+POLICY = Policy(block_visits=1)  # what has run in two tests will run in the rest
 
 _ENDINGS: dict[str, Ending] = {
     "exited": "exit",
@@ -90,7 +92,7 @@ class Trial:
         program, self._checker, self._profiler = stage.variant(
             self._watch, checked=checked or test.check, profiled=counts_cycles
         )
-        self.process: Process[System] = program.start(host, memory_limit=test.max_memory)
+        self.process: Process[System] = program.start(host, engine=POLICY, memory_limit=test.max_memory)
         self.process.system_entries_left = system_calls_allowed(test)
         self.guest = Guest(stage, self.process)
 
