@@ -154,7 +154,7 @@ class Preserved(Check):
     def _judge_saved(self, address: int, process: Run, spoilt: int, frame: int) -> Finding | None:
         reporter, architecture = self.context.reporter, process.architecture
         call = next(calls.frames(process), None)
-        if call is None or (calls.call_depth(process) == 1 and self._is_start_up(call.call_site)):
+        if call is None or self._is_main(call):
             return None
         registers = tuple(each for each, bit in self._bits.items() if spoilt >> bit & 1)
         name, caller = reporter.procedure(process, address), reporter.procedure(process, call.call_site, 1)
@@ -176,10 +176,10 @@ class Preserved(Check):
             registers,
         )
 
-    def _is_start_up(self, call_site: int) -> bool:
-        return self.context.atlas.placement(call_site) is not None and not self.context.atlas.is_users(
-            call_site
-        )
+    def _is_main(self, call: calls.Frame) -> bool:
+        """Start-up code keeps nothing in registers while `main` runs."""
+        atlas = self.context.atlas
+        return atlas.procedure_name(call.entry, call.entry) == "main" and not atlas.is_users(call.call_site)
 
     # Caller-saved registers
 
