@@ -1,4 +1,4 @@
-/* Sorts four numbers. Stop inside `swap` to see its pointers on the stack. */
+/* Sorts four numbers. Stop in swap, and look at the stack. */
 #include <stdio.h>
 
 void swap(int *a, int *b)

@@ -263,6 +263,12 @@ def test_pointers_are_followed_into_the_heap(page):
     assert page.run()["message"] == "Ended with status 7"
 
 
+def test_inside_the_c_library_the_line_shown_is_the_call(page):
+    page.start({"a.c": "#include <stdio.h>\nint main(void) {\n  return getchar();\n}\n"})
+    now = page.run()
+    assert (now["status"], now["lines"][-1]) == ("waiting", "a.c:3")
+
+
 def test_looking_at_memory_brings_no_page_in(page, monkeypatch):
     monkeypatch.setitem(VIEW, "panes", ["memory", "load"])
     now = page.start({"a.s": ".data\nx: .word 7\n.text\nmain: lw $t0, x\n nop\n"}, demand_paging=True)

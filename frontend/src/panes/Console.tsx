@@ -2,10 +2,12 @@
 
 import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Diagnostic } from "../protocol";
 import * as running from "../state/running";
 import { Problem } from "./Problems";
 import { typeset } from "./terminal";
 
+const NONE: Diagnostic[] = [];
 const KEYS: Record<string, string> = {
   Enter: "\n",
   Backspace: "\b",
@@ -38,7 +40,7 @@ export function Console() {
   const isLive = useComputed(
     () => running.hasBegun.value && running.snapshot.value?.status !== "ended",
   ).value;
-  const problems = running.runProblems.value;
+  const problems = running.isMoving.value ? NONE : running.runProblems.value;
   const canLookCloser =
     !running.checks.value && !running.test.value && problems.some((each) => each.severity === "error");
 

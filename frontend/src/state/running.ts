@@ -16,6 +16,7 @@ import { isSameProgram, mainTab, program, tabs } from "./workspace";
 
 /** Instructions a second; null is as fast as the engine goes. */
 export const SPEEDS = [1, 3, 10, 30, 100, 1e3, 1e4, 1e5, 1e6, null];
+const LEGIBLE_SPEED = 100;
 const PACED_SLICES = 30; // a second
 
 export const speed = signal<number | null>(null);
@@ -77,8 +78,6 @@ function show(next: Snapshot) {
     snapshot.value = next;
     if (next.console && hasBegun.value) transcript.value = next.console;
     if (next.screens) screens.value = next.screens;
-    if (hasBegun.value && (next.status !== "running" || speed.value || !isMoving.value))
-      showFileOf(next.lines);
   });
 }
 
@@ -263,6 +262,8 @@ export const runProblems = computed(() => JSON.parse(runProblemsText.value) as S
 /** The lines that are to run next, unless they are flying past. */
 export const currentLines = computed(() => {
   const now = snapshot.value;
-  const isBlur = now?.status === "running" && isMoving.value && (speed.value ?? Infinity) > 100;
+  const isBlur = isMoving.value && !isWaiting.value && (speed.value ?? Infinity) > LEGIBLE_SPEED;
   return hasBegun.value && now && !isBlur ? now.lines.join("\n") : "";
 });
+
+currentLines.subscribe((lines) => showFileOf(lines.split("\n")));

@@ -6,6 +6,7 @@ import time
 from base64 import b64encode
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from stepdown.debugger import Event, Refusal, Session
 from stepdown.engine.describe import placement_of
@@ -19,6 +20,7 @@ from stepdown.web.values import Place, Values
 
 SLICE_SECONDS = 0.025
 MAX_COLUMNS = 32
+MAX_LIBRARY_DEPTH = 16
 
 FORMATS = {"hex": "x", "decimal": "d", "unsigned": "u", "character": "c", "float": "f"}
 
@@ -146,20 +148,26 @@ class Run:
         self._sent |= news
         if isinstance(screens := news.get("screens"), dict):
             news["screens"] = [_screen(*each) for each in screens.items()]
-        placement = placement_of(session.process, session.process.pc)
-        lines = lines_of(placement and placement.span) + [line_key(*each) for each in [session.line] if each]
         return {
             "status": status,
             "message": _message(event),
             "steps": session.steps,
             "furthest": session.furthest,
             "pc": session.process.pc,
-            "lines": [] if event.reason == "exited" else lines,
+            "lines": [] if event.reason == "exited" else self._lines(),
             "wantsKeys": self.keyboard.wants_keys,
             "diagnostics": list(map(as_json, self._diagnostics())),
             **news,
             **{name: draw() for name, draw in self._panes(view).items() if name in panes},
         }
+
+    def _lines(self) -> list[str]:
+        """The next line of assembly, and the user's line: inside a library, the one that called it."""
+        process = self.session.process
+        placement = placement_of(process, process.pc)
+        callers = (each.line for each in islice(self.session.inspector.activations(), MAX_LIBRARY_DEPTH))
+        line = self.session.line or next(filter(None, callers), None)
+        return [*lines_of(placement and placement.span), *([line_key(*line)] if line else [])]
 
     def _diagnostics(self) -> list[Diagnostic]:
         session = self.session
