@@ -8,8 +8,8 @@ _TELLTALE = r"""(?imx) ^[ \t]*+ (?:[\w.-]++[: \t]++)? (?:
       \.(?:orig|fill|blkw|stringz|external|section[ \t]+(?:text|data)) \b
     | (?:add|and|not|ldr|str|ld|ldi|lea|st|sti|jsrr) [ \t]+ r[0-7] \b
     | (?:br[nzp]+|jsr|trap) [ \t]+ \w )"""
-# ELF, and lines of text in UTF-8 or UTF-16.
-_OTHERS = rb"\x7fELF|(?:\xef\xbb\xbf)?\s*[ -~\t]{7}|\xff\xfe\s*H\0|\xfe\xff\0H"
+# ELF, lines of text in UTF-8 or UTF-16, and SIC's H record after comments in any encoding.
+_OTHERS = rb"\x7fELF|(?:\xef\xbb\xbf)?\s*[ -~\t]{7}|\xff\xfe\s*H\0|\xfe\xff\0H|(?m:[^\0]*^H[ -~]{12})"
 
 
 def object_machine(name: str, data: bytes) -> str | None:

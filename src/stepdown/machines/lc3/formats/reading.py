@@ -85,7 +85,7 @@ def _lc3tools(name: str, data: bytes) -> list[Block]:
 def _listed(source: Source, base: int, pattern: str, wanted: str) -> tuple[list[int], list[Span]]:
     report, words, spans = Report(), [], []
     for line in re.finditer(r"(?m)^[^\S\n]*([^;\s][^;\n]*)", source.text):
-        text = line[1].partition("//")[0].rstrip()
+        text = line[1].partition("//")[0].removesuffix("\x1a").rstrip()  # DOS ends a file with Ctrl-Z
         span = Span(source, line.start(1), line.start(1) + len(text))
         if word := re.fullmatch(pattern, "".join(text.split())):
             words.append(int(word[1], base))

@@ -23,7 +23,7 @@ _TOKEN = re.compile(
           (?P<word>[\w.\#$@?–−-]+)
         | (?P<newline>\n)
         | (?P<comma>[,，])
-        | (?:[;；]|//).* | [\s\x1a\u200b\ufeff] | \Z
+        | (?:[;；]|//).* | [\s\x1a\u200b\ufeff\udca0] | \Z
         | (?P<colon>[:：])
         | (?P<string>"(?:[^"\\\n]|\\.)*+" | [“”](?:[^“”"\\\n]|\\.)*+[“”"] | {_LONG_STRING})
         | (?P<character>['‘’](?:\\.|.)['‘’])

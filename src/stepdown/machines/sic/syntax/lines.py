@@ -43,6 +43,7 @@ _TIGHT = re.compile(rf"(?:(?:[#@]|=(?:BYTE|WORD|FLOT|[BW](?=\s+[-\d]))?)\s*)?(?:
 _TERM = rf"[-+(\s]*+(?:[\w$&]++(?:{QUOTED})?|\*)[)\s]*+"
 _SPACED = re.compile(rf"[#@=]?{_TERM}(?:[-+*/%]{_TERM})++(?:,\s*[Xx]\s*)?(?=[.;]|$)")
 _COMMENT_MARKS = (".", ";", "//", "#")
+_NO_BREAK_SPACE = "\udca0"  # as Windows-1252 has it
 _INVISIBLE = str.maketrans("\ufeff\u200b\x1a", "   ")
 
 
@@ -115,8 +116,13 @@ def lines_of(source: Source) -> Iterator[Line]:
     text = source.text if source.text.isascii() else re.sub(_CURLED, _straighten, source.text)
     start = 0
     for each in text.translate(_INVISIBLE).split("\n"):
-        yield Line(each, source, start)
+        yield Line(_with_plain_spaces(each) if _NO_BREAK_SPACE in each else each, source, start)
         start += len(each) + 1
+
+
+def _with_plain_spaces(line: str) -> str:
+    """Between quotes the byte stays, as it may be half of a character."""
+    return re.sub(f"({QUOTED})|{_NO_BREAK_SPACE}", lambda found: found[1] or " ", line)
 
 
 def _straighten(quoted: re.Match[str]) -> str:
