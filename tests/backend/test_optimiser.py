@@ -1,5 +1,8 @@
 import pytest
 from support.backend import assembly, optimised, run_assembly
+from support.running import output
+
+from stepdown import Source
 
 # The C, what its optimised IR must hold, and what it must not.
 CHANGES = {
@@ -125,3 +128,13 @@ def test_a_function_deeper_than_pythons_stack():
     chain = "".join(f"if (a == {n}) g(); else " for n in range(1100))
     text = f"void g(void); int f(int a) {{ {chain}; return a{' + a' * 1100}; }}"
     assert assembly(text, 1).source.text.count("jal") == 1100
+
+
+def test_more_live_values_than_liveness_will_trace():
+    count = 200
+    variables = "".join(f"int v{n} = g + {n}; " for n in range(count))
+    uses = "".join(f"if (g) g = v{n}; total += g; " for n in range(count))
+    text = f"""#include <stdio.h>
+        volatile int g = 1;
+        int main(void) {{ int total = 0; {variables}{uses}printf("%d", total); }}"""
+    assert output(Source("test.c", text), optimise=2) == str(sum(range(1, count + 1)))

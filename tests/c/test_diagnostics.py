@@ -102,6 +102,7 @@ ERRORS = [
     ("\n#@ifdef X\n", "unterminated-if", "#endif"),
     ("\n#define F(x) x\n@F(1, 2);", "bad-macro-call", "takes 1"),
     ("\n#define N 3@;\nint b[N];", "syntax", "does not end with `;`"),
+    ("\n#pragma @pack(3)\n", "bad-pragma", "power of two"),
     ("@/* open", "unterminated-comment", "`*/`"),
     ("i = " + "(" * 255 + "@(1" + ")" * 256 + ";", "too-deep", "256"),
 ]

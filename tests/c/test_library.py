@@ -132,6 +132,20 @@ def test_posix_files_and_clocks(machine):
     assert (result.stdout, result.process.host.files.contents["f"]) == (b"ell -1 1 1 1", b"hello\n")
 
 
+def test_temporary_files_are_distinct_and_leave_nothing():
+    text = """FILE *a = tmpfile(), *b = tmpfile(); fputs("1", a); fputs("2", b); rewind(a); rewind(b);
+        putchar(getc(a)); putchar(getc(b)); fclose(a);"""
+    result = run(program(text))
+    assert (result.stdout, result.process.host.files.contents) == (b"12", {})
+
+
+def test_a_signal_runs_its_handler_or_ends_the_program():
+    text = """#include <signal.h>\n#include <stdio.h>\nvoid show(int n) { printf("%d", n); }
+        int main(void) { signal(SIGINT, show); raise(SIGINT); raise(SIGTERM); }"""
+    result = run(Source("test.c", text))
+    assert (result.stdout, result.status) == (b"2", 128 + 15)
+
+
 def test_rand_gives_the_gnu_sequence():
     # Recorded from glibc 2.36.
     text = 'printf("%d", rand()); srand(42); printf(" %d", rand());'

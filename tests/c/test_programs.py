@@ -4,7 +4,9 @@ from pathlib import Path
 import pytest
 from support.backend import GCC, needs_gcc, needs_qemu
 from support.c import on_every_target
-from support.running import cli, output
+from support.running import cli, output, run
+
+from stepdown import Source
 
 PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.c"))
 each_program = pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
@@ -15,6 +17,13 @@ each_program = pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: pat
 @pytest.mark.parametrize("level", [0, 2])
 def test_every_check_holds(program, machine, level):
     assert output(program, machine, optimise=level) == ""
+
+
+@on_every_target
+@pytest.mark.parametrize("ending", ["", "return;", "return 1;"])
+def test_void_main_ends_with_status_0(machine, ending):
+    result = run(Source("test.c", f"void main() {{ putchar('a'); {ending} }}"), machine)
+    assert (result.stdout, result.status) == (b"a", 0)
 
 
 @needs_gcc

@@ -43,6 +43,29 @@ static void omitted_middle(void)
     CHECK((count(0) ?: 70000L) == 70000L && folded == 3 && *name == 'x');
 }
 
+#pragma pack(push, 1)
+struct header { char kind; long size; };
+#pragma pack(2)
+static struct { char kind; long size; const char *name; } fixed[] = {{1, 2, "a"}, {3, 70000L, "b"}};
+#pragma pack(pop)
+struct roomy { char kind; long size; };
+
+static void built_ins(int size)
+{
+    char *first = __builtin_alloca(size), *second = __builtin_alloca(size);
+    struct header packed[2] = {{1, 70000L}, {2, 80000L}};
+
+    for (int i = 0; i < size; i++)
+        first[i] = 1, second[i] = 2;
+    CHECK(first[0] + first[size - 1] + second[0] + second[size - 1] == 6);
+    CHECK(sizeof packed[0] == 1 + sizeof(long) && packed[1].size - packed[0].size == 10000);
+    CHECK(fixed[size / 20].kind == 3 && fixed[size / 20].size == 70000L && *fixed[size / 20].name == 'b');
+    CHECK(sizeof(struct roomy) == _Alignof(long) + sizeof(long));
+    CHECK(__builtin_popcount(size) == 2 && __builtin_ctz(size) == 2 && __builtin_ffs(size) == 3);
+    CHECK(__builtin_clzl(size) == sizeof(long) * __CHAR_BIT__ - 5 && __builtin_parity(size + 1));
+    CHECK(__builtin_bswap32(0x12345600 + size) == 0x14563412);
+}
+
 int main(void)
 {
     int three = 3, *length = &three, numbers[*length];
@@ -50,6 +73,7 @@ int main(void)
     node last = {2, NULL}, first = {1, &last}, *second = first.next;
 
     ranges();
+    built_ins(20);
     omitted_middle();
     numbers[0] = 3, numbers[1] = 1, numbers[2] = 2;
     qsort(numbers, 3, sizeof(int), compare);

@@ -3,6 +3,9 @@
 Lines are numbered in layout order, and each takes three positions: it reads, a call destroys the
 scratch registers, it writes. A register's life is a list of stretches of positions. Each stretch
 also names the value held, so that a copy and its original may share a register though both live on.
+
+Thousands of registers that each live through thousands of blocks would take quadratic time to trace.
+They must be spilled in any case, so past a budget a long-lived one is taken to live everywhere.
 """
 
 from __future__ import annotations
@@ -14,6 +17,8 @@ from stepdown.compiler.backend.code import Code, CodeBlock, Register
 Stretch = tuple[int, int, int]  # start, end (not included), and a number that stands for the value
 
 _STRIDE = 3
+MAX_LIVE_PER_BLOCK = 64  # on average
+SHORT_LIFE = 32  # blocks
 
 
 class Liveness:
@@ -23,12 +28,15 @@ class Liveness:
         self.copies: list[tuple[float, Register, Register]] = []
         self.length = _STRIDE * sum(len(code.lines) for block in blocks for code in block.codes) + 1
         self.calls = bytearray(self.length)
+        self._everywhere: list[Register] = []
         live_out = self._live_out(blocks)
         end = self.length - 1
         for block in reversed(blocks):
             end = self._scan(block, end, live_out.pop(block))
         for stretches in self.stretches.values():
             stretches.reverse()
+        for register in self._everywhere:
+            self.stretches[register] = [(0, self.length, -id(register))]  # a value that no copy shares
 
     def _live_out(self, blocks: list[CodeBlock]) -> dict[CodeBlock, list[Register]]:
         """Walks back from each register's uses to its definitions, in time proportional to the answer."""
@@ -42,15 +50,19 @@ class Liveness:
                         readers[register].append(block)
                 known.update(code.writes)
         live_out: dict[CodeBlock, list[Register]] = {block: [] for block in blocks}
+        budget = MAX_LIVE_PER_BLOCK * len(blocks)
         for register, work in readers.items():
-            seen = set()
-            while work:
+            seen: set[CodeBlock] = set()
+            while work and len(seen) <= max(budget, SHORT_LIFE):
                 for source in work.pop().predecessors:
                     if source not in seen:
                         seen.add(source)
                         live_out[source].append(register)
                         if register not in written[source]:
                             work.append(source)
+            budget -= len(seen)
+            if work:
+                self._everywhere.append(register)
         return live_out
 
     def _scan(self, block: CodeBlock, position: int, live_out: list[Register]) -> int:

@@ -155,9 +155,15 @@ def _expect(cx: Context, nodes: list[c_ast.Node], span: Span) -> Expression:
     return tested
 
 
+def _alloca(cx: Context, nodes: list[c_ast.Node], span: Span) -> Expression:
+    size = as_if_assigned(cx, cx.expression(nodes[0]), cx.types.size_t, "the parameter of `alloca`")
+    return tree.StackSpace(cx.types.pointer(cx.types.void), span, size)
+
+
 _BUILT_INS: dict[str, tuple[int, Callable[[Context, list[c_ast.Node], Span], Expression]]] = {
     "__builtin_va_start": (2, _va_start),
     "__builtin_va_arg": (2, _va_arg),
     "__builtin_offsetof": (2, _offset_of),
     "__builtin_expect": (2, _expect),
+    "__builtin_alloca": (1, _alloca),
 }

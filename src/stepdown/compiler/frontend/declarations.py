@@ -96,6 +96,8 @@ def function(cx: Context, node: c_ast.Decl, type: Function) -> Symbol:
     storage = storage_class(cx, node)
     if cx.function and storage not in ("", "extern"):
         raise wrong("bad-storage", f"a function declared inside a block cannot be `{storage}`", node.coord)
+    if node.name == "main" and isinstance(type.result, Void):  # so that the exit status is 0, and not chance
+        type = Function(cx.types.int, type.parameters, type.is_variadic)
     symbol = _link(cx, node.name, type, node.coord, "internal" if storage == "static" else None)
     symbol.is_inline |= "inline" in node.funcspec
     symbol.never_returns |= "_Noreturn" in node.funcspec

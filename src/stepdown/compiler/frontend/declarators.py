@@ -258,9 +258,9 @@ def _record(cx: Context, node: c_ast.Struct | c_ast.Union) -> CType:
     for each in node.decls:
         cx.attempt(lambda cx, declaration: members.extend(_members(cx, declaration)), each)
     cx.open_records.pop()
-    is_packed = id(node) in cx.packed
-    lay_out(record, [each._replace(align=1) if is_packed else each for each, _ in members], cx.types.model)
-    if is_packed and any(each.bit_width is not None for each, _ in members):
+    packing = cx.packed.get(id(node), cx.types.model.max_object_size)
+    lay_out(record, [each._replace(align=min(each.align, packing)) for each, _ in members], cx.types.model)
+    if id(node) in cx.packed and any(each.bit_width is not None for each, _ in members):
         raise wrong("unsupported", "a packed structure with bit-fields is not supported", node.coord)
     if not node.decls:
         raise wrong("empty-structure", f"`{record}` needs at least one member", node.coord)

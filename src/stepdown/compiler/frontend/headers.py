@@ -17,6 +17,7 @@ _DECLARED = re.compile(r"^#define (\w+)|^(?:typedef|extern|\}) .*?(\w+);|^\w[\w 
 BEYOND_C99 = {
     *("getline", "fileno", "random", "srandom", "nanosleep", "clock_gettime", "gmtime_r", "localtime_r"),
     *("strcasecmp", "strdup", "strncasecmp", "strndup", "strnlen", "strsep", "strtok_r"),
+    *("bzero", "isascii", "stpcpy"),
 }
 _POSIX_HEADERS = ("sys/types.h", "unistd.h")
 

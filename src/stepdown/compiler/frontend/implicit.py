@@ -23,7 +23,7 @@ def declare_callee(cx: Context, callee: c_ast.ID) -> None:
         _declare_early(cx, later)
     elif symbol := cx.library_function(name):
         cx.scopes[0].names[name] = cx.linked.setdefault(name, symbol)
-    if cx.find(name):
+    if cx.find(name) and not name.startswith("__builtin_"):
         message = f"`{name}` is called before it is declared"
         cx.warn("implicit-declaration", message, callee.coord, advice_to_declare(cx, name))
 

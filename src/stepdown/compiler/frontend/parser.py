@@ -38,7 +38,7 @@ _REWORDED = {
 class Syntax(NamedTuple):
     items: list[c_ast.Node]
     parenthesized: set[int]  # the `id` of each expression that was written in parentheses
-    packed: set[int]  # and of each structure with the `packed` attribute
+    packed: dict[int, int]  # and of each packed structure, with the most that its members are aligned to
 
 
 def parse(tokens: list[Token], report: Report) -> Syntax:
@@ -68,7 +68,7 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
         self._report = report
         self._last_unended: Terminal | None = None
         self.parenthesized: set[int] = set()
-        self.packed: set[int] = set()
+        self.packed: dict[int, int] = {}
 
     # Spans
 
@@ -152,8 +152,8 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
     def _parse_struct_or_union_specifier(self) -> c_ast.Node:
         keyword = self._peek()
         node = super()._parse_struct_or_union_specifier()
-        if keyword.is_before_packed or self._terminals[self._mark() - 1].is_before_packed:
-            self.packed.add(id(node))
+        if packing := self._terminals[self._mark() - 1].packing or keyword.packing:
+            self.packed[id(node)] = packing
         return node
 
     def _parse_block_item(self) -> c_ast.Node:

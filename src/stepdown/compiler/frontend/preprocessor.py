@@ -15,7 +15,7 @@ from stepdown.compiler.frontend import conditions
 from stepdown.compiler.frontend.headers import StandardHeader, header_lines, header_names
 from stepdown.compiler.frontend.macros import Macro, Macros, escape, parse_definition
 from stepdown.compiler.frontend.predefined import predefined_macros
-from stepdown.compiler.frontend.tokens import Token, spell, tokenize, would_merge, written_at
+from stepdown.compiler.frontend.tokens import ALIGNMENTS, Token, spell, tokenize, would_merge, written_at
 from stepdown.compiler.frontend.types import Types
 from stepdown.source.diagnostics import BuildError, Mistake, Report, error, warning
 from stepdown.source.files import Includer
@@ -50,6 +50,7 @@ class Preprocessor:
         self._depth = 0
         self._once: set[str] = set()
         self._pushed: dict[str, list[Macro | None]] = {}
+        self._packings = [""]  # the alignments that `#pragma pack` has stacked
         self._renumbered: dict[Source, tuple[int, str]] = {}  # by `#line`: the shift, and the new name
         counter = count()
         self._macros = Macros(
@@ -108,6 +109,8 @@ class Preprocessor:
                 self._pragma_operator(token, expanded)
             else:
                 self._output.append(token)
+                if self._packings[-1] and token.text in ("struct", "union"):
+                    self._output += _packed_attribute(self._packings[-1], token.span)
 
     def _directive(self, name: Token, rest: list[Token]) -> None:
         self._flush()
@@ -229,11 +232,22 @@ class Preprocessor:
                 self._macros.defined.pop(name[1:-1], None)
                 if macro := self._pushed[name].pop():
                     self._macros.defined[name[1:-1]] = macro
-            case ["pack", *_]:
-                help = "write `struct __attribute__((packed))`"
-                raise Mistake(
-                    error("unsupported", "`#pragma pack` is not supported", rest[0].span, help=help)
-                )
+            case ["pack", "(", *words, ")"]:
+                self._pack([word for word in words if word != ","], rest[0].span)
+
+    def _pack(self, words: list[str], span: Span) -> None:
+        for word in words:
+            if word == "push":
+                self._packings.append(self._packings[-1])
+            elif word == "pop":
+                self._packings = self._packings[:-1] or [""]
+            elif word in ALIGNMENTS:
+                self._packings[-1] = word
+            else:
+                message = f"`#pragma pack` takes `push`, `pop` or a small power of two, not `{word}`"
+                raise Mistake(error("bad-pragma", message, span))
+        if not words:
+            self._packings[-1] = ""
 
     def _pragma_operator(self, keyword: Token, following: Iterator[Token]) -> None:
         opening, text, closing = (next(following, keyword) for _ in range(3))
@@ -261,6 +275,12 @@ def as_text(tokens: list[Token]) -> str:
         parts.append(token.text)
         previous = token.text
     return "".join(parts) + "\n"
+
+
+def _packed_attribute(alignment: str, span: Span) -> list[Token]:
+    """In this form `#pragma pack` reaches the parser, and survives `-E`."""
+    (line,) = tokenize(Source("", f"__attribute__((packed({alignment})))"))
+    return [token._replace(span=span) for token in line]
 
 
 def _macro_name(directive: Token, rest: list[Token]) -> Token:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pycparser import c_lexer
 
 from stepdown.compiler.frontend.literals import universal_character
-from stepdown.compiler.frontend.tokens import Token
+from stepdown.compiler.frontend.tokens import ALIGNMENTS, Token
 from stepdown.source.diagnostics import Diagnostic, Mistake, error
 from stepdown.source.text import Span
 
@@ -53,13 +53,13 @@ _UNIVERSAL = re.compile(r"\\u(.{4})|\\U(.{8})")
 class Terminal:
     """A token as pycparser wants it. It changes `type` as typedef names come and go."""
 
-    __slots__ = ("is_before_packed", "span", "type", "value")
+    __slots__ = ("packing", "span", "type", "value")
 
     def __init__(self, type: str, value: str, span: Span) -> None:
         self.type = type
         self.value = value
         self.span = span
-        self.is_before_packed = False
+        self.packing = 0  # the greatest alignment that a `packed` attribute after it allows
 
 
 def as_terminals(tokens: Iterator[Token]) -> list[Terminal]:
@@ -90,12 +90,14 @@ def _decode_name(text: str, span: Span) -> str:
 
 
 def _read_attribute(tokens: Iterator[Token], before: list[Terminal]) -> None:
-    depth = 0
+    depth, is_packed = 0, False
     for token in tokens:
         depth += (token.text == "(") - (token.text == ")")
         name = token.text.strip("_") if depth == 2 else ""
         if name == "packed" and before and before[-1].value in ("struct", "union", "}"):
-            before[-1].is_before_packed = True
+            before[-1].packing, is_packed = 1, True
+        elif is_packed and depth == 3 and token.text in ALIGNMENTS:
+            before[-1].packing = int(token.text)
         elif name == "packed" or name in _MEANINGFUL_ATTRIBUTES:
             raise Mistake(
                 error("unsupported", f"the `{token.text}` attribute is not supported here", token.span)

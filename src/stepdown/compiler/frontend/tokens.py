@@ -24,6 +24,8 @@ class Token(NamedTuple):
     hidden: frozenset[str] = frozenset()  # the macros that produced it, which must not expand again
 
 
+ALIGNMENTS = ("1", "2", "4", "8", "16")  # what `#pragma pack` may ask for
+
 _SPLICE = re.compile(r"\\[ \t]*\n")
 _TOKEN = re.compile(
     r"""

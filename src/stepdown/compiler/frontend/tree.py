@@ -173,6 +173,14 @@ class VariableArguments(NamedTuple):
     span: Span
 
 
+class StackSpace(NamedTuple):
+    """The address of fresh memory that lasts until the function returns."""
+
+    type: CType
+    span: Span
+    size: Expression
+
+
 class StatementExpression(NamedTuple):
     type: CType
     span: Span
@@ -197,6 +205,7 @@ Expression = (
     | OldValue
     | Call
     | VariableArguments
+    | StackSpace
     | StatementExpression
 )
 

@@ -8,6 +8,7 @@ static inline int within(int c, int first, int last)
 
 int isalnum(int c) { return within(c | 0x20, 'a', 'z') || within(c, '0', '9'); }
 int isalpha(int c) { return within(c | 0x20, 'a', 'z'); }
+int isascii(int c) { return within(c, 0, 0x7F); }
 int isblank(int c) { return c == ' ' || c == '\t'; }
 int iscntrl(int c) { return within(c, 0, 0x1F) || c == 0x7F; }
 int isdigit(int c) { return within(c, '0', '9'); }

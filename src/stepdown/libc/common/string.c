@@ -198,3 +198,6 @@ char *strtok(char *text, const char *separators)
 
     return strtok_r(text, separators, &rest);
 }
+
+char *stpcpy(char *to, const char *from) { return strcpy(to, from) + strlen(from); }
+void bzero(void *block, size_t size) { memset(block, 0, size); }

@@ -57,6 +57,7 @@ size_t fread(void *items, size_t size, size_t count, FILE *stream);
 
 FILE *fopen(const char *path, const char *mode);
 FILE *freopen(const char *path, const char *mode, FILE *stream);
+FILE *tmpfile(void);
 int fclose(FILE *stream);
 int fflush(FILE *stream);
 int fseek(FILE *stream, long offset, int whence);

@@ -32,6 +32,8 @@ char *strtok(char *text, const char *separators);
 char *strtok_r(char *text, const char *separators, char **rest);
 size_t strxfrm(char *to, const char *from, size_t size);
 
+char *stpcpy(char *to, const char *from);
+void bzero(void *block, size_t size);
 int strcasecmp(const char *a, const char *b);
 int strncasecmp(const char *a, const char *b, size_t limit);
 

@@ -32,10 +32,9 @@ def lower_function(symbol: Symbol, statics: Statics, report: Report) -> ir.Funct
     lowering.receive(type, body)
     lowering.run(body.steps)
     code.span = body.closing_brace
-    zero = [constant(0, head.result)] if symbol.name == "main" and isinstance(head.result, ir.Type) else []
-    fall_off = code.emit(Op.RETURN, *zero)
+    fall_off = lowering.return_nothing()
     code.finish()
-    if head.result and not zero and function.blocks[-1].instructions[-1] is fall_off:
+    if head.result and not fall_off.operands and function.blocks[-1].instructions[-1] is fall_off:
         message = f"`{symbol.name}` can reach its end without returning a value"
         report.add(warning("missing-return", message, body.closing_brace))
     return function
@@ -161,7 +160,13 @@ class _Steps(Values):
         elif node:
             code.emit(Op.RETURN, code.widen(self.value(node), node.type))
             return
-        code.emit(Op.RETURN)
+        self.return_nothing()
+
+    def return_nothing(self) -> ir.Instruction:
+        """`main` gives 0 unless it says otherwise."""
+        name, result = self.code.function.name, self.code.function.signature.result
+        zero = [constant(0, result)] if name == "main" and isinstance(result, ir.Type) else []
+        return self.code.emit(Op.RETURN, *zero)
 
 
 def _is_worth_copying(items: list[tree.Item], type: CType) -> bool:

@@ -93,6 +93,8 @@ class Values(ABC):
                 for each in node.effects:
                     self.effect(each)
                 return self.value(node.value)
+            case tree.StackSpace():
+                return code.compute(Op.ALLOCATE, code.pointer, self.value(node.size))
         assert isinstance(node, tree.VariableArguments)
         return code.compute(Op.VARARGS, code.pointer)
 

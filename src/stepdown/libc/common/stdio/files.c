@@ -174,3 +174,16 @@ void setbuf(FILE *stream, char *buffer) { setvbuf(stream, buffer, buffer ? _IOFB
 int fileno(FILE *stream) { return stream->descriptor; }
 int remove(const char *path) { return checked(__remove(path)); }
 int rename(const char *from, const char *to) { return checked(__rename(from, to)); }
+
+/* It is made in the current folder, and loses its name at once. */
+FILE *tmpfile(void)
+{
+    char name[] = "tmpfile-a";
+    FILE *stream;
+
+    while (!(stream = fopen(name, "w+bx")))
+        if (errno != EEXIST || name[sizeof name - 2]++ == 'z')
+            return NULL;
+    __remove(name);
+    return stream;
+}

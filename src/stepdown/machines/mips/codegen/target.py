@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import count
+from math import gcd
 
 from stepdown.compiler.backend.code import Line, parse_line, parse_lines
 from stepdown.compiler.backend.select import Selector
@@ -16,6 +17,7 @@ from stepdown.machines.mips.codegen.rules import ABSOLUTE, make_table, position_
 from stepdown.machines.mips.codegen.slots import OPPOSITE_BRANCH, fill_delay_slots, is_out_of_reach
 
 DATA_DIRECTIVES = {8: ".byte", 16: ".half", 32: ".word"}
+PACKED_DIRECTIVES = {8: ".byte", 16: ".2byte", 32: ".4byte"}  # these do not align themselves
 NUMBERS_PER_LINE = 8
 CHARACTERS_PER_LINE = 72
 ESCAPES = {ord("\n"): "\\n", ord("\t"): "\\t", ord('"'): '\\"', ord("\\"): "\\\\"}
@@ -111,15 +113,21 @@ class MipsTarget(Target):
         if variable.align > 1:
             lines += parse_lines(f".align {variable.align.bit_length() - 1}")
         lines += self._declare(variable.name, "object")
-        lines += [line._replace(span=variable.span) for each in data for line in self._datum(each)]
+        is_packed = any(
+            gcd(at, variable.align) * 8 < min(each.type.bits, 32) for at, each in variable.contents
+        )
+        directives = PACKED_DIRECTIVES if is_packed else DATA_DIRECTIVES
+        lines += [
+            line._replace(span=variable.span) for each in data for line in self._datum(each, directives)
+        ]
         return lines + parse_lines(f".size {variable.name}, {variable.size}")
 
-    def _datum(self, datum: Datum) -> Iterator[Line]:
+    def _datum(self, datum: Datum, directives: dict[int, str]) -> Iterator[Line]:
         match datum:
             case Zeros(size):
                 yield Line(".space", str(size))
             case Address():
-                yield Line(".word", self.address(datum))
+                yield Line(directives[32], self.address(datum))
             case Numbers(8, values) if len(values) > 1 and TEXT.fullmatch(bytes(values)):
                 for start in range(0, len(values), CHARACTERS_PER_LINE):
                     piece = bytes(values[start : start + CHARACTERS_PER_LINE])
@@ -128,4 +136,4 @@ class MipsTarget(Target):
             case Numbers(bits, values):
                 signed = [str(each - (each >> (bits - 1) << bits)) for each in values]
                 for start in range(0, len(values), NUMBERS_PER_LINE):
-                    yield Line(DATA_DIRECTIVES[bits], ", ".join(signed[start : start + NUMBERS_PER_LINE]))
+                    yield Line(directives[bits], ", ".join(signed[start : start + NUMBERS_PER_LINE]))
