@@ -18,7 +18,7 @@ class Tail(NamedTuple):
     lines: int
 
 
-WHILE_RUNNING = Tail(32 << 10, 200)
+WHILE_RUNNING = Tail(12 << 10, 200)
 AT_REST = Tail(256 << 10, 5000)
 
 
