@@ -85,7 +85,8 @@ async function load() {
   const asked = { program: program.value, checks: checks.value, test: test.value, view: view.value };
   isLoaded = false;
   const first = await call("start", asked);
-  isLoaded = isSameProgram(asked.program, program.value);
+  isLoaded =
+    isSameProgram(asked.program, program.value) && asked.checks === checks.value && asked.test === test.value;
   typed = { input: "", endsInput: false };
   show(first);
   await sendBreakpoints();
