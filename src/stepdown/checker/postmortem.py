@@ -6,6 +6,7 @@ of a long run is replayed with only the call stack, at full speed, and just the 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from time import perf_counter
 
@@ -24,13 +25,14 @@ from stepdown.toolchain.project import program_convention
 from stepdown.toolchain.running import Result
 
 SECONDS = 3.0
+SHORT_RUN = 20_000  # steps; these are always explained, however busy the host is
 MAX_BYTES = 256 << 20  # of memory written, as the replay needs a copy
 CHECKED_STEPS = 5_000_000
 _FAR_REACHING = (*DERAILING, "overrun", "use-after-free")
 
 
 def post_mortem(
-    built: Build, result: Result, snapshots: Sequence[Snapshot], seconds: float = SECONDS
+    built: Build, result: Result, snapshots: Sequence[Snapshot], seconds: float | None = None
 ) -> Result:
     """The result, with the cause and the call stack added to its error if they can be found in time.
 
@@ -41,6 +43,8 @@ def post_mortem(
         return result
     if process.memory.bytes_written > MAX_BYTES:
         return result
+    if seconds is None:
+        seconds = SECONDS if process.steps > SHORT_RUN else math.inf
     end, program, hooks = (
         process.snapshot(),
         process.program,

@@ -229,6 +229,8 @@ class Listing:
         size = -(-len(digits) // (2 * unit))
         if int(digits, 16) == int(ours, 16) and size <= item.size:
             return
+        if item.content != "instruction" and unit == 1 and digits == item.data.hex().upper():
+            return  # bytes in address order, as GNU as and we list data
         if size != item.size and (size > item.size or len(digits) % 2 == 0):
             cause = case.guide.size_rule(item.span.text) or f"this takes {units(case, item.size)}"
             raise Mistake(difference("wrong-size", "code", ours, digits, cause, item.span, span))
