@@ -234,6 +234,14 @@ def test_breakpoints_stop_at_the_first_instruction_and_obey_conditions(page):
     assert [page.run()["steps"] for _ in range(2)] == [0, 10]
 
 
+def test_a_report_is_not_lost_between_two_slices(page, monkeypatch):
+    monkeypatch.setattr("stepdown.web.run.SLICE_SECONDS", 0)
+    files = {"a.s": "main: jal f\n li $v0, 10\n syscall\nf: li $s0, 1\n jr $ra\n"}
+    page.ask("start", program=program(files, {}), checks=True)
+    now = page.run()
+    assert (now["message"], now["lines"][-1]) == ("Stopped by the checker", "a.s:5")
+
+
 def test_a_sleeping_guest_does_not_hold_up_the_answer(page, monkeypatch):
     slept = []
     monkeypatch.setattr(time, "sleep", slept.append)

@@ -49,19 +49,26 @@ class Run:
         self._notices: list[Diagnostic] = []
         self._sent: Answer = {}
         self._is_fresh = True
+        self._unfinished: tuple[str | None, int | None] | None = None  # a move, and its pace
 
     # Moving
 
     def move(self, asked: Fields) -> None:
-        """For one slice of time. `continue` sets out afresh each time, to heed new breakpoints."""
+        """For one slice of time. `continue` goes on with the one before, unless anything has changed."""
         self.keyboard.waiting += (asked.optional("input", str) or "").encode(errors="replace")
         self.keyboard.has_ended |= asked.flag("endsInput")
-        name, deadline = asked.optional("move", str), time.monotonic() + SLICE_SECONDS
-        motion = self._motion(name, asked.flag("byLine"), asked.optional("steps", int))
+        name, steps = asked.optional("move", str), asked.optional("steps", int)
+        is_same = name == "continue" and self._unfinished == (name, steps)
+        motion = self._motion(None if is_same else name, asked.flag("byLine"), steps)
+        deadline = time.monotonic() + SLICE_SECONDS
         self.values.move_on()
-        event = Event("running") if name in ("continue", None) and self._sleeps_past(deadline) else motion()
+        if name in ("continue", None) and self._sleeps_past(deadline):
+            self._event = Event("running")
+            return
+        event = motion()
         while event.reason == "running" and not self._sleeps_past(deadline) and time.monotonic() < deadline:
             event = self.session.resume()
+        self._unfinished = (name, steps) if event.reason in ("running", "waiting") else None
         self._event = Event("running") if name == "continue" and event.reason == "stepped" else event
         self._is_fresh = False
 
@@ -93,6 +100,7 @@ class Run:
 
     def seek(self, step: int) -> None:
         self.values.move_on()
+        self._unfinished = None
         self._event = self.session.go_to(min(step, self.session.furthest))
         while self._event.reason == "running":
             self._event = self.session.resume()
@@ -102,6 +110,7 @@ class Run:
     def set_breakpoints(self, wanted: list[Fields]) -> list[str]:
         """Gives what is wrong with those that cannot be set."""
         breakpoints, problems = self.session.breakpoints, []
+        self._unfinished = None
         for old in breakpoints:
             breakpoints.delete(old.number)
         for each in wanted:
@@ -115,12 +124,14 @@ class Run:
 
     def set(self, place: Place, value: str) -> None:
         self.values.move_on()
+        self._unfinished = None
         self.session.set(place.expression, value, place.level)
         self._event = Event("stepped")
 
     # Looking
 
     def last_write(self, place: Place) -> Answer:
+        self._unfinished = None
         change = self.session.who(*place)
         if change is None:
             return {
