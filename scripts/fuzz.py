@@ -140,7 +140,7 @@ def random_programs(rng: random.Random) -> Iterator[tuple[Callable[[], None], st
     for kind in itertools.cycle(random_code.KINDS):
         arguments = kind, rng.randrange(1 << 32), rng.choice(policies)
 
-        def attempt(arguments: tuple = arguments) -> None:
+        def attempt(arguments: tuple[str, int, object] = arguments) -> None:
             if difference := random_code.first_difference(*arguments):
                 raise Finding(f"{arguments[0]} differs in {list(difference[1])}")
 

@@ -10,14 +10,12 @@ from functools import partial
 import stepdown
 from stepdown.cli import options, report
 from stepdown.cli.outputs import check_devices
-from stepdown.cli.parser import Parser, number, size
+from stepdown.cli.parser import Parser, number
 from stepdown.cli.repl.moving import to_first_line
 from stepdown.cli.repl.shell import Quit, Shell
 from stepdown.debugger import Session
 from stepdown.debugger.checking import CHECKED_STEPS
-from stepdown.engine.memory import DEFAULT_LIMIT
 from stepdown.engine.terminal import Pipe, keyboard
-from stepdown.engine.tiering import POLICIES
 from stepdown.source.files import MAX_SOURCE_BYTES, decode_source, read_file
 
 DESCRIPTION = """\
@@ -122,13 +120,5 @@ def _parser() -> Parser:
         help=f"check the first N instructions (default: {CHECKED_STEPS})",
     )
     add("--no-check", dest="check_steps", action="store_const", const=0, help="switch the checker off")
-    add("--engine", choices=POLICIES, default="auto", metavar="NAME", help="auto, python or native")
-    add("--seed", type=number, metavar="N", help="make the program's random numbers repeatable")
-    add("--max-memory", type=size, default=DEFAULT_LIMIT, metavar="SIZE", help="memory written (default: 1G)")
-    add("--allow", action="append", default=[], metavar="PATH", help="the program may use this path too")
-    options.add_machine_options(parser)
-    options.add_device_options(parser)
-    options.add_compile_options(parser)
-    options.add_link_options(parser)
-    options.add_load_options(parser)
+    options.add_program_options(parser)
     return parser

@@ -9,9 +9,26 @@ import argparse
 from collections.abc import Sequence
 
 from stepdown import machines
-from stepdown.cli.parser import Parser, assignment, checked, number
+from stepdown.cli.parser import Parser, assignment, checked, number, size
 from stepdown.machines.settings import Option, Settings, parse_device
 from stepdown.toolchain.inputs import find_project, for_machine
+
+
+def add_program_options(parser: Parser) -> None:
+    """Every group, for the commands that build a program and start a process of it."""
+    from stepdown.engine.memory import DEFAULT_LIMIT
+    from stepdown.engine.tiering import POLICIES
+
+    add = parser.add_argument_group("the process").add_argument
+    add("--engine", choices=POLICIES, default="auto", metavar="NAME", help="auto, python, or native at once")
+    add("--seed", type=number, metavar="N", help="make the program's random numbers repeatable")
+    add("--max-memory", type=size, default=DEFAULT_LIMIT, metavar="SIZE", help="memory written (default: 1G)")
+    add("--allow", action="append", default=[], metavar="PATH", help="a further file or folder it may use")
+    add_machine_options(parser)
+    add_device_options(parser)
+    add_compile_options(parser)
+    add_link_options(parser)
+    add_load_options(parser)
 
 
 def add_machine_options(parser: Parser) -> None:

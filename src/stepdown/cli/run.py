@@ -14,8 +14,6 @@ from stepdown.cli.console import console, drive
 from stepdown.cli.outputs import check_devices, check_outputs, write_outputs
 from stepdown.cli.parser import Parser, assignment, checked, number, positive, size
 from stepdown.engine.host import FILE_LIMIT
-from stepdown.engine.memory import DEFAULT_LIMIT
-from stepdown.engine.tiering import POLICIES
 from stepdown.machines.settings import MAX_CYCLES, parse_number
 
 if TYPE_CHECKING:
@@ -167,15 +165,7 @@ def _parser() -> Parser:
     parser = Parser("run", "[OPTION...] FILE... [-- ARGUMENT...]", DESCRIPTION, EXAMPLES)
     parser.add_argument("files", nargs="+", metavar="FILE", help="the program's files")
     add = parser.add_argument_group("running").add_argument
-    add(
-        "--engine",
-        choices=POLICIES,
-        default="auto",
-        metavar="NAME",
-        help="auto, python, or native from the start",
-    )
     add("--speed", type=positive, metavar="N", help="run no more than N instructions a second")
-    add("--seed", type=number, metavar="N", help="make the program's random numbers repeatable")
     add("--stats", action="store_true", help="afterwards, say how many instructions ran")
     add(
         "--screen",
@@ -188,23 +178,11 @@ def _parser() -> Parser:
     _add_watching_options(parser)
     add = parser.add_argument_group("limits (a SIZE is in bytes, or ends in K, M or G)").add_argument
     add("--max-steps", type=number, metavar="N", help="stop after N instructions (default: never)")
-    add("--max-memory", type=size, default=DEFAULT_LIMIT, metavar="SIZE", help="memory written (default: 1G)")
     add("--max-output", type=size, metavar="SIZE", help="console output (default: no limit)")
     add(
         "--max-file-output", type=size, default=FILE_LIMIT, metavar="SIZE", help="file output (default: 256M)"
     )
-    add(
-        "--allow",
-        action="append",
-        default=[],
-        metavar="PATH",
-        help="the program may use this file or folder too",
-    )
-    options.add_machine_options(parser)
-    options.add_device_options(parser)
-    options.add_compile_options(parser)
-    options.add_link_options(parser)
-    options.add_load_options(parser)
+    options.add_program_options(parser)
     return parser
 
 
