@@ -96,8 +96,11 @@ def measure(command: list[str], given: str, output: Path, repeats: int) -> Timin
 
 
 def check(job: Job, timings: dict[str, Timing]) -> None:
-    output = timings["stepdown"].output.read_bytes()
-    found = (f"sha256:{hashlib.sha256(output).hexdigest()}", output[:200].decode(errors="replace").strip())
+    # Read in pieces: a child's peak memory would include whatever this process had grown to.
+    with timings["stepdown"].output.open("rb") as output:
+        start = output.read(200).decode(errors="replace").strip()
+        output.seek(0)
+        found = (f"sha256:{hashlib.file_digest(output, 'sha256').hexdigest()}", start)
     reference = timings.get("qemu-mipsel")
     expected = job.expected or (reference and reference.output.read_text().strip())
     if expected and expected not in found:
