@@ -8,7 +8,7 @@ from stepdown.engine.blocks import Block, run_blocks
 from stepdown.engine.code import MAX_RUN
 from stepdown.engine.stepper import Escaping, hand_over, step
 from stepdown.engine.stops import Exit, Fault
-from stepdown.engine.tiering import NEVER, ROUND_TRIP_COST
+from stepdown.engine.tiering import INSTRUMENTED_COST, NEVER, ROUND_TRIP_COST
 
 if TYPE_CHECKING:
     from stepdown.engine.native.tier import NativeTier
@@ -30,7 +30,9 @@ def advance(process: Process[Any], limit: int) -> None:
             process.python_until = limit
         elif outcome == "careful":
             # Code that keeps needing Python is better off staying there for a while.
-            is_needy = process.steps - start < ROUND_TRIP_COST
+            is_needy = (process.steps - start) * (
+                INSTRUMENTED_COST if process.code.rewrite else 1
+            ) < ROUND_TRIP_COST
             process.python_until = process.steps + (PYTHON_STAY if is_needy else 1)
     elif process.pc in process.code.blocks:
         pause = min(start + PYTHON_SLICE, process.python_until if process.python_until > start else NEVER)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 NEVER = 1 << 62
 
 # Work is counted in instructions run by Python blocks. These take as long as so many of them.
+INSTRUMENTED_COST = 15  # one instruction under the checker
 STEPPER_COST = 40
 ROUND_TRIP_COST = 100
 
