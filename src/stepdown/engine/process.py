@@ -259,7 +259,7 @@ class Process(Generic[S]):
         self._fit_registers()
 
     def _fit_registers(self) -> None:
-        count = len(self.architecture.registers) + len(self.code.extra_registers)
+        count = self.program.free_slot
         self.registers[:] = (self.registers + [0] * count)[:count]
 
     # Snapshots
