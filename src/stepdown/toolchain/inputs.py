@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stepdown import machines
 from stepdown.machines.machine import Machine
@@ -15,6 +14,7 @@ from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import decode_source, read_file
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 PROJECT_FILE = "stepdown.toml"
 C_DEFAULT_MACHINE = "mips"

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from enum import IntEnum
 from os import PathLike
-from typing import NamedTuple
 
 from stepdown.engine.describe import where
 from stepdown.engine.host import Host
@@ -19,6 +18,7 @@ from stepdown.source.diagnostics import Diagnostic
 from stepdown.source.text import Source
 from stepdown.toolchain.build import DEFAULTS, Build, build
 from stepdown.toolchain.inputs import Binary, Given
+from stepdown.tuples import NamedTuple
 
 
 class Status(IntEnum):
