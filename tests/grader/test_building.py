@@ -121,6 +121,8 @@ USES = '.include "five.s"\n' + lines(f"main: li $a0, FIVE; {PRINT}")
         ({"sum.s": USES, "five-1.s": ".eqv FIVE, 5\nbefore:"}, ""),
         ({"sum.s": USES, "five.s": ".eqv FIVE, 6"}, 'includes = ["five.s"]'),
         ({"sum.s": GOOD.replace("\n", "\r\n").encode("utf-16")}, ""),
+        ({"sum.s.txt": GOOD, "notes.txt": "?"}, ""),
+        ({"sum.s": USES.replace("five", "five[1]"), "lib/five[1].s": ".eqv FIVE, 5"}, ""),
         ({"sum.s": GOOD, "stepdown.toml": 'version = 1\nmachine = "lc3"'}, ""),
     ],
 )
@@ -132,11 +134,33 @@ def test_an_object_file_may_be_handed_in():
     program = {"a.obj": bytes.fromhex("3000 1025 F025")}  # at x3000: ADD R0, R0, #5; HALT
     assert problems("lc3", program, "expect.R0 = 5") == ""
     assert "not allowed" in problems("lc3", program, 'forbid = "add"')
+    assert problems("lc3", {"a.hex": "3000\n1025\nF025\n", "notes.txt": "?"}, "expect.R0 = 5") == ""
 
 
 def test_a_missing_file_is_named():
-    assert problems("mips", {"a.s": GOOD, "b.s": ""}, "", 'sources = ["sum.s"]') == "sum.s is missing"
-    assert problems("mips", {"report.pdf": ""}, "") == "no source file was handed in"
+    said = problems("mips", {"a.s": GOOD, "b.s": ""}, "", 'sources = ["sum.s"]')
+    assert said == "sum.s is missing; found a.s, b.s"
+    assert problems("mips", {"report.pdf": ""}, "") == "no source file was handed in; found report.pdf"
+
+
+@pytest.mark.parametrize(
+    ("files", "top", "notes"),
+    [
+        ({"v1/a.s": GOOD, "v2/a.s": GOOD + "nop"}, "", ["v1/a.s was built, not v2/a.s"]),
+        ({"v1/a.s": GOOD, "v2/a.s": GOOD}, "", []),
+        ({"a.s": GOOD, "a (1).s": "nop"}, 'sources = "a.s"', ["a.s was built, not a (1).s"]),
+        ({"a.s": GOOD, "old.s": GOOD}, "", ["a.s, old.s each have a `main`, but were built as one program"]),
+        ({"a.s": GOOD, "b.s": "f: jr $ra"}, "", []),
+    ],
+)
+def test_a_choice_among_a_students_files_is_noted(files, top, notes):
+    assert list(stepdown.grade(spec_of("mips", f"{top}\n[[test]]"), work(files)).notes) == notes
+
+
+def test_a_test_of_a_file_builds_nothing_unless_it_asks_for_more():
+    test, files = 'submitted.README = { contains = "kim" }', {"README": "by kim"}
+    assert problems("mips", files, test, "status = 0") == ""
+    assert problems("mips", files | {"a.s": GOOD}, f"{test}\nexpect.a0 = 6") == "a0 is 5; expected 6"
 
 
 @pytest.mark.parametrize("name", ["{}/solution.s", "../solution.s", "solution.s", "h.s"])

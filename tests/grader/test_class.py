@@ -212,6 +212,7 @@ def test_one_test_gives_an_honest_status():
         ([CLASS, "--gradescope", "r.json"], "needs one submission"),
         ([CLASS, "--csv", SPEC], "would overwrite"),
         (["--csv", CLASS / "right" / "sum.s", CLASS / "wrong" / "sum.s"], "would overwrite"),
+        (["--csv", "grades.csv"], "needs submissions"),
         (["nowhere"], "cannot read nowhere"),
         (["."], "no source file"),
     ],

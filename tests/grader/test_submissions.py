@@ -115,6 +115,32 @@ def test_a_student_who_handed_in_nothing_is_listed(tmp_path):
     assert outline(read(folder)) == {"ann": ["a.s"], "bo": []}
 
 
+def test_an_archive_that_cannot_be_opened_keeps_its_student_and_the_order_is_by_name(tmp_path):
+    found = read(as_folder(tmp_path, {"ann/a.s": b"", "cy.7z": b"", "Bo.tar.gz": b"", "di/a.rar": b""}))
+    assert [each.student for each in found] == ["ann", "Bo", "cy", "di"]
+    assert found[1].notes == ("Bo.tar.gz was not opened: only zip files are",)
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        (lambda over: {"a.s": bytes((4 << 20) + over)}, 1),
+        (
+            lambda over: (
+                {f"{n}.s": bytes(4 << 20) for n in range(3)}
+                | {"y.s": bytes(2 << 20), "z.s": bytes((2 << 20) + over)}
+            ),
+            5,
+        ),
+        (lambda over: {f"{n}.s": b"" for n in range(1000 + over)}, 1000),
+        (lambda over: {"in.zip": nested(2 + over), "a.s": b""}, 2),
+    ],
+)
+def test_each_limit_on_a_submission_from_both_sides(files, count, tmp_path):
+    under, over = (stepdown.read_submission(as_zip(tmp_path, files(each))) for each in (0, 1))
+    assert (len(under.files), under.notes, len(over.notes)) == (count, (), 1)
+
+
 def test_a_name_cannot_leave_its_folder(tmp_path):
     path = as_zip(tmp_path, {"ann/a.s": b"", "ann/../bo/a.s": b"ann's", "bo/a.s": b"bo's", "../up.s": b""})
     assert [each.files for each in read(path)] == [{"a.s": b""}, {"a.s": b"bo's"}]

@@ -11,6 +11,9 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from tqdm import tqdm
+from tqdm.utils import disp_len
+
 from stepdown import BuildError, Status
 from stepdown.cli import report
 from stepdown.cli.outputs import STANDARD_OUTPUT, check_outputs, write_outputs
@@ -28,11 +31,18 @@ from stepdown.source.render import printable
 from stepdown.source.suggest import did_you_mean
 
 TEST_FAILED = 1
-NAME_WIDTH = 20
+NAME_WIDTH = 20  # columns
 REMARK_WIDTH = 110
+
+DESCRIPTION = """\
+Test submissions against a spec. With no submissions, only check the spec.
+
+A folder of folders or zip files is a class, and so is a Canvas or Moodle download. A file is one
+student's work, and so is a folder of files."""
 
 EXAMPLES = """
     stepdown grade spec.toml submissions.zip --csv grades.csv --html pages
+    stepdown grade spec.toml hw1/*.s --csv grades.csv
     stepdown grade spec.toml sum.s
     stepdown grade spec.toml submissions.zip --student kimminsu --debug "empty array"
     stepdown grade spec.toml --autograder autograder.zip
@@ -47,6 +57,7 @@ _FILES = {
     "classroom": "one submission's result.json, for Classroom 50",
     "autograder": "a zip file to upload to Gradescope",
 }
+_NEED_SUBMISSIONS = ("csv", "excel", "json", "junit", "html", "student", "test")
 
 
 def main(arguments: list[str]) -> int:
@@ -58,6 +69,8 @@ def main(arguments: list[str]) -> int:
     )
     if len(found) != 1 and (asked.debug or asked.gradescope or asked.classroom):
         parser.error(f"this needs one submission, but there are {len(found)}", "use --student or --single")
+    if not found and (idle := [name for name in _NEED_SUBMISSIONS if getattr(asked, name)]):
+        parser.error(f"--{idle[0]} needs submissions to grade", "name them after the spec")
     if asked.debug:
         return _debug(spec, found[0], asked.debug)
     outputs = [path for name in _FILES if (path := getattr(asked, name))]
@@ -76,8 +89,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _parser() -> Parser:
-    description = "Test submissions against a spec. With no submissions, only check the spec."
-    parser = Parser("grade", "SPEC [SUBMISSIONS...] [OPTION...]", description, EXAMPLES)
+    parser = Parser("grade", "SPEC [SUBMISSIONS...] [OPTION...]", DESCRIPTION, EXAMPLES)
     add = parser.add_argument
     add("spec", metavar="SPEC", help="the tests, in TOML")
     add("submissions", nargs="*", metavar="SUBMISSIONS", help="files, folders, or Canvas or Moodle downloads")
@@ -198,8 +210,8 @@ class _Run:
         grade = grade if self.asked.show_hidden else concealed(grade)
         if self.is_detailed:
             return full_report(grade, self._own_command) + "\n" * (len(self.found) > 1)
-        late = "late; " * grade.is_late
-        line = f"{printable(grade.student):{NAME_WIDTH}} {marks(grade):>9}  {late}{remark(grade)}"
+        name, late = printable(f"{grade.student} {grade.id}".rstrip()), "late; " * grade.is_late
+        line = f"{name}{' ' * (NAME_WIDTH - disp_len(name))} {marks(grade):>9}  {late}{remark(grade)}"
         return clipped(line.rstrip("; "), NAME_WIDTH + REMARK_WIDTH)
 
     def _own_command(self, grade: Grade, test: Verdict) -> str:
@@ -279,8 +291,6 @@ def _streaming(path: str, stream: Stream) -> Iterator[Callable[[Grade], None]]:
 @contextmanager
 def _progress(count: int) -> Iterator[Callable[[str], None]]:
     """Gives a function that counts a submission and prints its text above the bar."""
-    from tqdm import tqdm
-
     tqdm.set_lock(threading.RLock())  # its own would be a semaphore, which outlives a quick exit
     with tqdm(total=count, unit=" submissions", leave=False, disable=None if count > 1 else True) as bar:
 

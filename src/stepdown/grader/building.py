@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from stepdown.grader.deadline import OutOfTime, deadline
 from stepdown.grader.layout import Layout
-from stepdown.grader.sources import includer, program_files
+from stepdown.grader.sources import includer, passed_over, program_files
 from stepdown.grader.spec import File, Spec, Test
 from stepdown.grader.stage import Stage, find_label
 from stepdown.grader.submissions import Submission
@@ -30,17 +30,28 @@ _EMPTY_MAIN = File("<main>.c", b"int main(void) { return 0; }\n")
 
 
 class Builder:
-    """Its methods raise `BuildError`, and remember that as they do a success."""
+    """Its methods raise `BuildError`, and remember that as they do a success.
+
+    `notes` tell of the choices that it had to make for the student.
+    """
 
     def __init__(self, spec: Spec, submission: Submission) -> None:
         self.spec, self.files = spec, submission.files
+        self.notes: list[str] = []
         self._include = includer(spec.includes, submission.files)
         self._modules: dict[Hashable, list[ObjectFile] | BuildError] = {}
         self._stages: dict[Hashable, Stage | BuildError] = {}
 
     def own_modules(self) -> list[ObjectFile]:
         def make() -> list[ObjectFile]:
-            return _translate(program_files(self.spec, self.files), self.spec.settings, self._include)
+            chosen = program_files(self.spec, self.files)
+            self.notes += passed_over(chosen, self.files)
+            modules = _translate(chosen, self.spec.settings, self._include)
+            if len(programs := [each.name for each in modules if find_label([each], MAIN)]) > 1:
+                self.notes.append(
+                    f"{', '.join(programs)} each have a `{MAIN}`, but were built as one program"
+                )
+            return modules
 
         return self._once(self._modules, None, make)
 

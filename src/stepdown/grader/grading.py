@@ -13,7 +13,7 @@ from stepdown.grader.comparing import shown
 from stepdown.grader.deadline import OutOfTime
 from stepdown.grader.judging import ending_problem, state_problems, summary
 from stepdown.grader.matching import as_text, mismatch
-from stepdown.grader.results import PLACES, Grade, Verdict, clipped, rendered
+from stepdown.grader.results import MAX_PROBLEM_LENGTH, PLACES, Grade, Verdict, clipped, rendered
 from stepdown.grader.sources import matching
 from stepdown.grader.spec import Match, Output, Spec, Test
 from stepdown.grader.submissions import Submission
@@ -24,7 +24,6 @@ from stepdown.source.files import decode_source
 from stepdown.source.text import encode_text
 
 MAX_PROBLEMS = 10
-MAX_PROBLEM_LENGTH = 400
 LINES_BEFORE = 3  # of output, kept before the first that differs
 EXPLAINED_TESTS = 3
 EXPLAINED_STEPS = 200_000
@@ -44,27 +43,24 @@ def grade(
             verdicts.append(Verdict.failure(test, problem))
             continue
         verdict = attempt(builder, test)[0]
-        if (
-            explain
-            and verdict.has_run
-            and not (verdict.passed or test.hidden)
-            and explained < EXPLAINED_TESTS
-        ):
+        has_failed_openly = verdict.has_run and not (verdict.passed or test.hidden)
+        if explain and has_failed_openly and explained < EXPLAINED_TESTS:
             verdict, explained = _with_causes(verdict, builder, test), explained + 1
         verdicts.append(verdict)
+    problem, log = _how_it_built(builder, verdicts)
+    return Grade.of(submission._replace(notes=(*submission.notes, *builder.notes)), verdicts, problem, log)
+
+
+def _how_it_built(builder: Builder, verdicts: list[Verdict]) -> tuple[str, str]:
+    """The one problem that kept every test from running, if there is one; and the toolchain's messages."""
     try:
-        modules = builder.own_modules() if any(test.runs for test in spec.tests) else []
+        modules = builder.own_modules() if any(test.runs for test in builder.spec.tests) else []
     except BuildError as failure:
-        return Grade.of(submission, verdicts, _first_error(failure), rendered(failure.diagnostics))
-    shown = [each for each in verdicts if not each.is_hidden]
-    if (
-        len({each.problems for each in verdicts}) == 1
-        and shown
-        and shown[0].explanation
-        and not shown[0].has_run
-    ):
-        return Grade.of(submission, verdicts, shown[0].problems[0], shown[0].explanation)  # it does not link
-    return Grade.of(submission, verdicts, log=rendered(each for one in modules for each in one.diagnostics))
+        return _first_error(failure), rendered(failure.diagnostics)
+    first = next((each for each in verdicts if not each.is_hidden), None)
+    if first and first.is_refusal and all(each.problems == first.problems for each in verdicts):
+        return first.problems[0], first.explanation  # it does not link
+    return "", rendered(each for module in modules for each in module.diagnostics)
 
 
 def attempt(builder: Builder, test: Test) -> tuple[Verdict, Trial | None]:
@@ -209,5 +205,8 @@ def _given(test: Test) -> str:
     lines += [f"{place.text} = {shown(value)}" for place, value in test.set]
     lines += [f"{test.call}({', '.join(map(shown, test.arguments))})"] * bool(test.call)
     lines += [f"arguments: {' '.join(test.args)}"] * bool(test.args)
+    if test.fill is not None:
+        junk = "random values" if test.fill == "random" else f"{test.fill:#x}"
+        lines.append(f"{junk} in registers and memory that nothing has set")
     lines += [as_text(test.stdin)] * bool(test.stdin)
     return clipped("\n".join(lines))

@@ -34,6 +34,7 @@ _STARTS = ("call", "trap", "interrupt")
 _SET_UP = ("link", "stdin", "args", "files", "device-delay", "seed", "fill", "after", "data", "set")
 _INHERITED = (*_SET_UP, *_STARTS, "arguments", "stop-at", "stop-visit", "stop-after")  # through `like`
 _MERGED = ("files", "data", "set", "expect")  # tables, whose entries add to those that a test inherits
+_ABOUT_FILES = {"name", "points", "hidden", "submitted", "ignore", "tolerance"}  # these need no program
 _NEEDS = {
     "arguments": ("call",),
     "returns": ("call",),
@@ -155,7 +156,9 @@ class _Reader:
             test = test._replace(handler=("trap", nodes["trap"].integer(0, 255)))
         elif "interrupt" in nodes:
             test = test._replace(handler=("interrupt", nodes["interrupt"].integer(0, 255)))
-        return self.assertions.added_to(test, nodes, tables["expect"], has_reference=bool(self.reference()))
+        test = self.assertions.added_to(test, nodes, tables["expect"], has_reference=bool(self.reference()))
+        only_reads = {each.kind for each in test.outputs} == {"submitted"} and own.keys() <= _ABOUT_FILES
+        return test._replace(runs=test.is_routine or not only_reads)
 
     def _datum(self, node: Node) -> tuple[str, Value]:
         if node.parsed(self.values.place, key=True) != Place(node.name, "label", node.name):

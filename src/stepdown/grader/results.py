@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from stepdown.grader.spec import Spec, Test
-from stepdown.grader.submissions import Submission
+from stepdown.grader.submissions import MAX_NOTES, Submission
 from stepdown.source.diagnostics import Diagnostic
 from stepdown.source.render import render
 
 MAX_TEXT = 8_000
+MAX_PROBLEM_LENGTH = 400
 MAX_DIAGNOSTICS_SHOWN = 5
 PLACES = 4  # of a score
 
@@ -38,13 +39,21 @@ class Verdict(NamedTuple):
     def passed(self) -> bool:
         return not self.problems
 
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the test could not be started. Its one problem then sums up its explanation."""
+        return bool(self.explanation) and not self.has_run and len(self.problems) == 1
+
     @staticmethod
     def failure(test: Test, problem: str, explanation: str = "") -> Verdict:
         return Verdict(test.name, test.points, test.hidden, 0, (problem,), explanation=explanation)
 
 
 class Grade(NamedTuple):
-    """`problem` is why nothing could be tested, if so, and `log` is what building the work said."""
+    """`problem` is why nothing could be tested, if so, and `log` is what building the work said.
+
+    `notes`, which the log repeats, name files that were left out or that a person should look at.
+    """
 
     student: str
     id: str
@@ -54,6 +63,7 @@ class Grade(NamedTuple):
     problem: str = ""
     log: str = ""
     is_graded: bool = True  # False if grading itself failed, so that a person must look
+    notes: tuple[str, ...] = ()
 
     @property
     def score(self) -> float:
@@ -70,7 +80,8 @@ class Grade(NamedTuple):
     @staticmethod
     def of(submission: Submission, tests: Iterable[Verdict], problem: str = "", log: str = "") -> Grade:
         who = submission.student, submission.id, submission.is_late, submission.origin
-        return Grade(*who, tuple(tests), problem, "\n".join(filter(None, [*submission.notes, log])))
+        notes = tuple(clipped(each, MAX_PROBLEM_LENGTH) for each in submission.notes[:MAX_NOTES])
+        return Grade(*who, tuple(tests), problem, "\n".join(filter(None, [*notes, log])), notes=notes)
 
     @staticmethod
     def failure(spec: Spec, submission: Submission, problem: str) -> Grade:

@@ -77,6 +77,7 @@ class Test(NamedTuple):
     points: float = 1
     hidden: bool = False
     # Building
+    runs: bool = True  # not so if it only looks at files that were handed in
     link: tuple[File, ...] = ()
     forbid: frozenset[str] = frozenset()
     # Setting up
@@ -123,11 +124,6 @@ class Test(NamedTuple):
     @property
     def is_routine(self) -> bool:
         return bool(self.call or self.handler)
-
-    @property
-    def runs(self) -> bool:
-        """A test that looks only at files that were handed in builds nothing."""
-        return not self.outputs or self.is_routine or any(each.kind != "submitted" for each in self.outputs)
 
     def callees(self) -> Iterator[str | int]:
         yield from (each.callee for each in self.calls)

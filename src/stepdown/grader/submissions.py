@@ -16,7 +16,8 @@ from typing import NamedTuple
 from stepdown.grader.archives import Member, file_member, folder_members, tidy, zip_members
 from stepdown.source.diagnostics import BuildError, error
 
-SOURCE_SUFFIXES = (".s", ".asm", ".mips", ".c", ".sic", ".sicxe", ".lc3")
+SOURCE_SUFFIXES = (".c", ".s", ".asm", ".mips", ".spim", ".lc3", ".sic", ".sicxe", ".xe")
+UNOPENED_SUFFIXES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".egg", ".alz")
 
 MAX_FILES = 1000
 MAX_FILE_BYTES = 4 << 20
@@ -82,6 +83,14 @@ def is_source(name: str) -> bool:
     return name.lower().endswith(SOURCE_SUFFIXES)
 
 
+def _is_archive(name: str) -> bool:
+    return name.lower().endswith((".zip", *UNOPENED_SUFFIXES))
+
+
+def _may_be_work(name: str) -> bool:
+    return is_source(name) or _is_archive(name)
+
+
 def _members(path: str) -> list[Member]:
     return list(folder_members(path)) if os.path.isdir(path) else [file_member(path)]
 
@@ -112,7 +121,7 @@ def _as_class(members: list[Member], *, is_folder: bool) -> list[Found]:
     if len(packs) == 1 and not loose:
         inner = _as_class(_inside(packs[0]), is_folder=False)
         return inner or (_students(entries, is_download=False) if is_folder else [])
-    with_work = [inside for inside in packs if any(is_source(each.name) or each.is_zip for each in inside)]
+    with_work = [inside for inside in packs if any(_may_be_work(each.name) for each in inside)]
     is_class = len(with_work) > 1 or (is_folder and packs and not loose)
     return _students(entries, is_download=False) if is_class else []
 
@@ -129,9 +138,9 @@ def _students(entries: dict[str, list[Member]], *, is_download: bool) -> list[Fo
             student.members.extend(_inside(members) if is_folder else renamed)
         elif is_folder:
             students[f"/{name}"] = Found(name, _inside(members))
-        elif is_source(name) or members[0].is_zip:
-            students[f"/{name}"] = Found(os.path.splitext(name)[0], members)
-    return list(students.values())
+        elif _may_be_work(name):
+            students[f"/{name}"] = Found(_without_suffix(name), members)
+    return sorted(students.values(), key=lambda each: each.student.casefold())
 
 
 def _inside(members: list[Member]) -> list[Member]:
@@ -140,7 +149,11 @@ def _inside(members: list[Member]) -> list[Member]:
 
 def _stem(path: str) -> str:
     name = tidy(os.path.basename(os.path.abspath(path)))
-    return name if os.path.isdir(path) else os.path.splitext(name)[0]
+    return name if os.path.isdir(path) else _without_suffix(name)
+
+
+def _without_suffix(name: str) -> str:
+    return os.path.splitext(name)[0].removesuffix(".tar")
 
 
 def _told_apart(found: Found) -> Found:
@@ -182,6 +195,8 @@ class _Unpacker:
         for member in members:
             self._count += member.is_zip
             if not member.is_zip:
+                if _is_archive(member.name):
+                    self.notes.append(f"{member.name} was not opened: only zip files are")
                 yield from [member] * bool(member.name)
             elif depth >= MAX_ZIP_DEPTH or member.size > self._zip_room or self._count > MAX_FILES:
                 self._leave_out(

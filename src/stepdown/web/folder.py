@@ -13,6 +13,7 @@ from hashlib import sha256
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 
+from stepdown.grader.submissions import SOURCE_SUFFIXES
 from stepdown.source.files import decode_source, is_inside, read_file, write_file
 from stepdown.toolchain.inputs import PROJECT_FILE
 from stepdown.web.messages import Answer, refusal
@@ -22,7 +23,7 @@ MAX_LISTED = 2000
 MAX_FOLDERS = 2000
 
 KINDS = {
-    **dict.fromkeys((".c", ".s", ".asm", ".mips", ".spim", ".lc3", ".sic", ".xe"), "source"),
+    **dict.fromkeys(SOURCE_SUFFIXES, "source"),
     **dict.fromkeys((".o", ".obj", ".a", ".so", ".elf"), "binary"),
     **dict.fromkeys((".h", ".inc", ".txt", ".dat", ".dev", ".in", ".out", ".map", ".md"), "text"),
     ".toml": "spec",

@@ -33,7 +33,7 @@ def concealed(grade: Grade) -> Grade:
     if not hidden:
         return grade
     points, score = total(each.points for each in hidden), total(each.score for each in hidden)
-    problems = () if all(each.passed for each in hidden) else ("not all of them pass",)
+    problems = () if all(each.passed for each in hidden) else (grade.problem or "not all of them pass",)
     together = Verdict(HIDDEN, points, True, score, problems, has_run=not grade.problem)
     return grade._replace(tests=(*(each for each in grade.tests if not each.is_hidden), together))
 

@@ -20,6 +20,8 @@ from stepdown.grader.results import Grade, Verdict
 from stepdown.grader.spec import Spec
 from stepdown.source.files import read_file
 
+_UNIX = 3  # as a zip file names the system whose permissions it holds
+
 _CLASSROOM_VARIABLES = {
     "classroom": "CLASSROOM",
     "assignment": "ASSIGNMENT",
@@ -39,6 +41,10 @@ python3 -m venv /opt/uv
 /opt/uv/bin/pip install uv
 /opt/uv/bin/uv venv --python 3.12 /opt/stepdown
 /opt/uv/bin/uv pip install --python /opt/stepdown/bin/python -r /autograder/source/requirements.txt
+# A fault shows now, and not at the first submission. What this compiles stays in the image.
+cd /autograder/source
+/opt/stepdown/bin/python -m compileall -q stepdown
+/opt/stepdown/bin/python -m stepdown grade {spec}
 """
 
 _RUN = """\
@@ -104,9 +110,9 @@ def autograder_zip(spec: Spec) -> bytes:
     package = Path(stepdown.__file__).parent
     own = (each for each in sorted(package.rglob("*")) if each.is_file() and each.suffix != ".pyc")
     needed = (each for each in requires("stepdown") or () if not re.search(r"extra *==", each))
-    scripts = {"setup.sh": _SETUP, "run_autograder": _RUN.format(spec=shlex.quote(names[0]))}
+    scripts = {"setup.sh": _SETUP, "run_autograder": _RUN}
     files = {
-        **{name: text.encode() for name, text in scripts.items()},
+        **{name: text.format(spec=shlex.quote(names[0])).encode() for name, text in scripts.items()},
         "requirements.txt": "".join(f"{each}\n" for each in needed).encode(),
         **{name: read_file(path) for name, path in zip(names, paths, strict=True)},
         **{each.relative_to(package.parent).as_posix(): read_file(str(each)) for each in own},
@@ -115,9 +121,7 @@ def autograder_zip(spec: Spec) -> bytes:
     with zipfile.ZipFile(data, "w") as archive:
         for name, content in files.items():
             info = zipfile.ZipInfo(name)
-            info.create_system, info.external_attr = (
-                3,
-                (0o100755 if name in scripts else 0o100644) << 16,
-            )  # Unix
+            info.create_system = _UNIX
+            info.external_attr = (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(info, content, zipfile.ZIP_DEFLATED)
     return data.getvalue()

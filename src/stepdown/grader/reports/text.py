@@ -29,12 +29,12 @@ def marks(result: Grade | Verdict) -> str:
 
 
 def remark(grade: Grade) -> str:
-    """The first thing that went wrong, in one line."""
-    failures = [each for each in grade.tests if not each.passed]
-    if grade.problem or not failures:
-        return printable(grade.problem)
-    more = f" (and {len(failures) - 1} more)" * (len(failures) > 1)
-    return printable(f"{failures[0].name}{more}: {failures[0].problems[0]}")
+    """In one line: the notes, and the first thing that went wrong."""
+    problem, failures = grade.problem, [each for each in grade.tests if not each.passed]
+    if failures and not problem:
+        more = f" (and {len(failures) - 1} more)" * (len(failures) > 1)
+        problem = f"{failures[0].name}{more}: {failures[0].problems[0]}"
+    return printable("; ".join(filter(None, [*grade.notes, problem])))
 
 
 def differences(verdict: Verdict) -> Iterator[tuple[str, str]]:
@@ -47,7 +47,7 @@ def differences(verdict: Verdict) -> Iterator[tuple[str, str]]:
 
 def details(verdict: Verdict, command: str = "") -> str:
     """All that is known of a failed test."""
-    parts = list(verdict.problems)
+    parts = [] if verdict.is_refusal else list(verdict.problems)
     if verdict.given:
         parts.append(_block("given", _lines(verdict.given.removesuffix("\n") + "\n")))
     if verdict.expected is not None:
