@@ -3,203 +3,135 @@
     python scripts/fuzz.py                    # every target, ten minutes of CPU time each
     python scripts/fuzz.py elf tiers --minutes 2
 
-A finding is a traceback, a run of more than TIME_LIMIT seconds, running out of memory or stack, or
-tiers that disagree. The first input of each kind is kept in the folder that is printed. POSIX only.
+A finding is a traceback, a run that is too long or that waits for ever, running out of memory or stack,
+or tiers that disagree. The first input of each kind is kept in the folder that is printed. Each target's
+last line counts how its inputs were taken, which shows whether they got far. POSIX only.
 """
 
 import argparse
+import contextlib
 import gc
-import itertools
-import random
-import re
+import os
 import resource
-import shutil
 import signal
 import sys
 import tempfile
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from random import Random
+from types import FrameType
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from support import random_code  # noqa: E402
-from support.running import cli  # noqa: E402
+from fuzzing.attempts import Attempt, Finding, damaged_files, random_programs
+from fuzzing.targets import TARGETS
 
-TIME_LIMIT = 20
+from stepdown.source.files import is_inside
+
+CPU_SECONDS = 20
+WAITING_SECONDS = 60
 ADDRESS_SPACE = 7 << 30  # a MIPS process reserves 4 GiB of it
-RUN = "run {} --max-steps 3000 --max-output 1M --engine python"
-NUMBERS = [b"0", b"-1", b"65535", b"65536", b"2147483648", b"4294967296", b"1e999", b"9" * 5000, b"0x", b"08"]
-WORDS = [b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\0\0\0\x80", b"\1\0\0\0", b"\0\0\1\0"]
+OUTCOMES_SHOWN = 8
 
 
-class Target(NamedTuple):
-    """`seeds` are patterns in a copy of the examples, after the `make` commands. `{}` is the damaged file."""
-
-    seeds: str
-    commands: tuple[str, ...]
-    make: tuple[str, ...] = ()
-
-
-def built(machine: str, *sources: str) -> tuple[str, ...]:
-    """Commands that make an object, an archive and a linked program of each source."""
-    forms = ("as {0} -m {2} -o made/{1}.o", "ar rcs made/{1}.a made/{1}.o", "ld made/{1}.o -o made/{1}.out")
-    return tuple(form.format(source, n, machine) for n, source in enumerate(sources) for form in forms)
-
-
-READ_OBJECT = (RUN, "dump {}", "ld {} -o out")
-TARGETS = {
-    "mips": Target(
-        "**/*.s", (f"{RUN} -m mips", f"{RUN} -m mips --check", "as {} -m mips -o out --listing -")
-    ),
-    "lc3": Target(
-        "**/lc3/**/*.asm", (f"{RUN} -m lc3", f"{RUN} -m lc3 --check", "as {} -m lc3 -o out --listing -")
-    ),
-    "sic": Target("**/sic*/**/*.asm", (RUN, f"{RUN} -m sicxe --check", "as {} -m sicxe -o out --listing -")),
-    "c": Target(
-        "**/*.c",
-        ("cc {} -c -o out", "cc {} -c -O2 -o out", "cc {} -S -m lc3 -o out", "cc {} -S -O2 -m sicxe -o out"),
-    ),
-    "elf": Target(
-        "made/*",
-        READ_OBJECT,
-        (
-            *built("mips", "mips/hello.s", "cases/mips/run/gnu_style.s"),
-            "cc linking/shapes.c -shared -o made/s.so",
-            "cc linking/shapes.c -c -o made/c.o",
-        ),
-    ),
-    "objects": Target(
-        "made/*",
-        READ_OBJECT,
-        (
-            *built("sicxe", "sic/copy_sections.asm", "cases/sicxe/run/float.asm"),
-            *built("lc3", "lc3/hello.asm", "lc3/numbers.asm", "cases/lc3/run/segments.asm"),
-        ),
-    ),
-    "specs": Target("grading/*/*.toml", ("grade {} {here}/submissions --jobs 1",)),
-    "scripts": Target("**/*.gdb", ("debug mips/factorial.s --batch -x {}",)),
-}
-
-
-class Finding(Exception):
+class GuestLoops(BaseException):
     pass
 
 
-def mutate(data: bytes, others: list[bytes], rng: random.Random) -> bytes:
-    is_text = b"\0" not in data
-    for _ in range(rng.choice([1, 1, 2, 3, 6])):
-        pieces = re.findall(rb"\w+|\s+|." if is_text else rb".{1,4}", data, re.DOTALL) or [b""]
-        borrowed = re.findall(rb"\w+|\S|\n" if rng.random() < 0.7 else rb".*\n", rng.choice(others)) or [b""]
-        at = rng.randrange(len(pieces))
-        pieces[at] = rng.choice(
-            [
-                b"",
-                rng.choice(pieces),
-                rng.choice(NUMBERS if is_text else WORDS),
-                rng.randbytes(len(pieces[at])),
-                *([rng.choice(borrowed), pieces[at] + rng.choice(borrowed)] * 2 if is_text else WORDS[:2]),
-                pieces[at] * rng.choice([2, 2, 3, 2000]),
-            ]
-        )
-        data = b"".join(pieces[: rng.randrange(len(pieces))] if rng.random() < 0.03 else pieces)
-    return data
+def cpu_time() -> float:
+    """Of this process and its children."""
+    return sum(os.times()[:4])
 
 
-def damaged_files(
-    target: Target, work: Path, rng: random.Random
-) -> Iterator[tuple[Callable[[], None], str, bytes]]:
-    (work / "made").mkdir(exist_ok=True)
-    for command in target.make:
-        cli(*command.split(), cwd=work)
-    seeds = {path: path.read_bytes() for path in sorted(work.glob(target.seeds))}
-    contents = list(seeds.values())
-    while True:
-        path = rng.choice(list(seeds))
-        data, used = (
-            mutate(seeds[path], contents, rng),
-            path.with_suffix("") if path.suffix == ".sd" else path,
-        )
-        command = rng.choice(target.commands).format(used, here=path.parent)
+def watched(attempt: Attempt) -> str:
+    start = last = time.process_time()
 
-        def attempt(command: str = command) -> None:
-            said = cli(*command.split(), cwd=work, stdin=b"5\n").err
-            if "error[too-large]: this input" in said or "Traceback" in said:
-                raise Finding(said[-200:])
+    def on_cpu_second(_: int, frame: FrameType | None) -> None:
+        if attempt.may_loop and any(_runs_guest(each) for each, _ in traceback.walk_stack(frame)):
+            raise GuestLoops
+        if time.process_time() - start > CPU_SECONDS:
+            raise Finding("it does not end")
 
-        path.write_bytes(data)
-        yield attempt, command, data
-        path.write_bytes(seeds[path])
+    def on_clock(*_: object) -> None:
+        nonlocal last
+        if time.process_time() - last < 0.01:
+            raise Finding("it waits")
+        last = time.process_time()
 
-
-def random_programs(rng: random.Random) -> Iterator[tuple[Callable[[], None], str, bytes]]:
-    policies = [random_code.OPTIMISED] * 3 + [random_code.QUICK, random_code.BLOCKS]
-    for kind in itertools.cycle(random_code.KINDS):
-        arguments = kind, rng.randrange(1 << 32), rng.choice(policies)
-
-        def attempt(arguments: tuple[str, int, object] = arguments) -> None:
-            if difference := random_code.first_difference(*arguments):
-                raise Finding(f"{arguments[0]} differs in {list(difference[1])}")
-
-        yield attempt, f"first_difference{arguments}", b""
+    signal.signal(signal.SIGPROF, on_cpu_second)
+    signal.signal(signal.SIGALRM, on_clock)
+    signal.setitimer(signal.ITIMER_PROF, 1, 1)
+    signal.setitimer(signal.ITIMER_REAL, WAITING_SECONDS, WAITING_SECONDS)
+    try:
+        return attempt.run()
+    except GuestLoops:
+        return "guest loops"
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def out_of_time(*_: object) -> None:
-    raise Finding("no end")
+def _runs_guest(frame: FrameType) -> bool:
+    return frame.f_code.co_qualname == "Process.run"
+
+
+def confine_writes(folder: str) -> None:
+    """A damaged command line may name any file as its output."""
+
+    def check(event: str, details: tuple[object, ...]) -> None:
+        match event, details:
+            case "open", (str(path), _, int(flags)) if flags & (os.O_WRONLY | os.O_RDWR):
+                if "\0" not in path and not is_inside(path, folder):
+                    raise PermissionError(f"{path} is outside the fuzzer's folder")
+
+    sys.addaudithook(check)
 
 
 def fuzz(name: str, minutes: float, seed: int, kept: Path) -> int:
-    rng, kinds, tried = random.Random(f"{name}{seed}"), set(), 0
-    with tempfile.TemporaryDirectory() as folder:
-        work = Path(shutil.copytree(ROOT / "examples", Path(folder) / "work"))
-        shutil.copytree(ROOT / "tests" / "cases", work / "cases")
-        shutil.copytree(ROOT / "tests" / "c" / "programs", work / "programs")
-        end = time.process_time() + 60 * minutes
-        for attempt, command, data in (
-            random_programs(rng) if name == "tiers" else damaged_files(TARGETS[name], work, rng)
-        ):
-            tried += 1
-            signal.setitimer(signal.ITIMER_PROF, TIME_LIMIT)
+    rng, kinds, outcomes = Random(f"{name}{seed}"), set(), Counter[str]()
+    attempts = random_programs(rng) if name == "tiers" else damaged_files(TARGETS[name], rng)
+    end = cpu_time() + 60 * minutes
+    with tempfile.TemporaryDirectory(dir=kept) as work, contextlib.chdir(work), contextlib.closing(attempts):
+        for number, attempt in enumerate(attempts, 1):
             try:
-                attempt()
-            except Exception as problem:
+                outcomes[watched(attempt)] += 1
+            except (Exception, Finding) as problem:
+                outcomes["finding"] += 1
                 place = traceback.extract_tb(problem.__traceback__)[-1]
-                kind = (
-                    type(problem),
-                    place.filename,
-                    place.lineno,
-                    isinstance(problem, Finding) and str(problem),
-                )
+                kind = str(problem) if isinstance(problem, Finding) else (place.filename, place.lineno)
                 if kind not in kinds:
                     kinds.add(kind)
-                    (kept / f"{name}-{tried}").write_bytes(data)
-                    print(f"{name}-{tried}: {command}\n{traceback.format_exc(limit=-3)[-1500:]}", flush=True)
-            signal.setitimer(signal.ITIMER_PROF, 0)
+                    (kept / f"{name}-{number}").write_bytes(attempt.data)
+                    where = traceback.format_exc(limit=-5).encode(errors="replace").decode()
+                    print(f"{name}-{number}: {attempt.description}\n{where[:2500]}", flush=True)
             gc.collect(1)
-            if time.process_time() > end:
+            if cpu_time() > end:
                 break
-    print(f"{name}: {tried} inputs in {minutes:g} minutes, {len(kinds)} kinds of finding", flush=True)
+    taken = ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common(OUTCOMES_SHOWN))
+    print(f"{name}: {outcomes.total()} inputs in {minutes:g} minutes, {len(kinds)} kinds of finding")
+    print(f"  {len(outcomes)} outcomes: {taken}", flush=True)
     return len(kinds)
 
 
 def main() -> int:
+    names = [*TARGETS, "tiers"]
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("targets", nargs="*", metavar="TARGET", help=", ".join([*TARGETS, "tiers"]))
-    parser.add_argument("--minutes", type=float, default=10)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("targets", nargs="*", metavar="TARGET", help=", ".join(names))
+    parser.add_argument("--minutes", type=float, default=10, help="of CPU time, for each target")
+    parser.add_argument("--seed", type=int, default=0, help="another gives other inputs")
     asked = parser.parse_args()
+    if unknown := [each for each in asked.targets if each not in names]:
+        parser.error(f"there is no target `{unknown[0]}`")
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE))
-    signal.signal(signal.SIGPROF, out_of_time)
-    kept = Path(tempfile.mkdtemp(prefix="stepdown-findings-"))
+    kept = tempfile.mkdtemp(prefix="stepdown-findings-")
+    os.environ["STEPDOWN_CACHE"] = os.path.join(kept, "cache")
+    confine_writes(kept)
     print(f"findings go in {kept}", flush=True)
-    return int(
-        sum(fuzz(name, asked.minutes, asked.seed, kept) for name in asked.targets or [*TARGETS, "tiers"]) > 0
-    )
+    return int(sum(fuzz(name, asked.minutes, asked.seed, Path(kept)) for name in asked.targets or names) > 0)
 
 
 if __name__ == "__main__":
