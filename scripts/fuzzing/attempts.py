@@ -134,5 +134,5 @@ def _ask_workbench(data: bytes) -> str:
                     except RequestFailed as failure:
                         if _GAVE_UP.search(str(failure)):
                             raise Finding(f"{method}: {failure}") from None
-                        outcome = f"{method} refused" if outcome == "accepted" else outcome
+                        outcome = "refused"
     return outcome

@@ -2,11 +2,14 @@
 
 Most changes put one thing in place of another of its kind: a number for a number, a line for a line.
 Compressed or sealed files are opened, damaged inside and closed again, or only zlib would be tested.
+JSON and TOML mostly have their values changed, for the same reason.
 """
 
 import io
 import json
+import math
 import re
+import tomllib
 import zipfile
 import zlib
 from random import Random
@@ -57,6 +60,8 @@ class Damage:
             return self._zip(data)
         if data.startswith(b"[["):
             return json.dumps(self._several_in(json.loads(data))).encode()
+        if data.startswith(b"version = ") and rng.random() < 0.7:
+            return _toml_file(self._several_in(tomllib.loads(data.decode())))
         for _ in range(self._count()):
             data = self._binary(data) if b"\0" in data else self._text(data)
         return data[: rng.randrange(len(data) + 1)] if rng.random() < 0.03 else data
@@ -70,7 +75,8 @@ class Damage:
         pieces = (data.splitlines(keepends=True) if by_line else _TOKEN.findall(data)) or [b""]
         at = max(rng.choices(range(len(pieces)), k=2), key=lambda each: pieces[each].isalnum())
         old, other = pieces[at], rng.choice(self.lines if by_line else self.tokens)
-        choices = [b"", other, old + other, old + rng.choice(pieces), old * rng.choice([2] * 8 + [3, 2000])]
+        times = rng.choice([2] * 8 + [3, 120 if by_line else 2000])
+        choices = [b"", other, old + other, old + rng.choice(pieces), old * times]
         if not by_line:
             own = [each for each in pieces if _kind(each) == _kind(old)]
             number = rng.choice(NUMBERS) + rng.choice([0, 0, -1, 1])
@@ -105,7 +111,10 @@ class Damage:
             keys = list(value) if isinstance(value, dict) else list(range(len(value)))
             inside = [value[each] for each in keys]
             (key,) = rng.choices(keys, [len(repr(each)) ** 0.6 for each in inside])
-            value[key] = self._json(value[key], inside)
+            if isinstance(value, dict) and rng.random() < 0.05:
+                value[str(self._json(key, []))] = value.pop(key)
+            else:
+                value[key] = self._json(value[key], inside)
             return value
         if rng.random() < 0.1:
             return json.loads(json.dumps(rng.choice([*ODD_JSON, *siblings])))
@@ -117,7 +126,9 @@ class Damage:
             return self._text(value.encode(errors="replace")).decode(errors="surrogateescape")
         if isinstance(value, list):
             return rng.choice([value[1:], value[:-1], value[::-1], value + value, []])
-        return rng.choice([0, 1, "", {}])
+        if isinstance(value, float):
+            return rng.choice([0.0, -value, 1e-320, 1e39, 1e308, math.inf, math.nan])
+        return rng.choice([0, 1, "", {}, *value.values()] if isinstance(value, dict) else [0, ""])
 
     def _zip(self, data: bytes) -> bytes:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -137,6 +148,24 @@ def zipped(members: dict[str, bytes]) -> bytes:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
+
+
+def _toml_file(table: object) -> bytes:
+    return "\n".join(_toml_pairs(table) if isinstance(table, dict) else []).encode(errors="replace")
+
+
+def _toml_pairs(table: dict[str, object]) -> list[str]:
+    return [f"{_toml(key)} = {_toml(value)}" for key, value in table.items()]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(_toml_pairs(value)) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    if isinstance(value, float):
+        return repr(value)
+    return "2000-01-01" if value is None else json.dumps(value, ensure_ascii=False)
 
 
 def _kind(token: bytes) -> int:
