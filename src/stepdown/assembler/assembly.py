@@ -9,7 +9,6 @@ A `Mistake` in one statement is reported and the rest go on, so one run shows al
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.assembler.expressions import Expression, Name, Sum, evaluate
 from stepdown.isa.architecture import Architecture
@@ -27,6 +26,7 @@ from stepdown.objects.model import (
 from stepdown.source.diagnostics import BuildError, Mistake, Report, error
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_MODULE_BYTES = 256 << 20
 MAX_PLACEMENTS = 2_000_000

@@ -10,12 +10,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
 
 from stepdown.assembler.tokens import Cursor
 from stepdown.objects.model import Section, Symbol
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_DEPTH = 100
 MAX_BITS = 256

@@ -10,12 +10,12 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from stepdown.isa.architecture import Architecture
 from stepdown.objects.model import ObjectFile, Placement, Section, Symbol
 from stepdown.source.render import printable
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 ROW_BYTES = 4
 MAX_DATA_ROWS = 8  # for one line of source

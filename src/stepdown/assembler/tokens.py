@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 
 class Token(NamedTuple):

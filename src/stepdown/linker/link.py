@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.isa.architecture import Architecture
 from stepdown.linker.patch import patched_image
@@ -12,6 +12,7 @@ from stepdown.linker.resolve import Library, Resolution, SharedLibrary
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, Relocation, RelocationType, Section, Symbol
 from stepdown.source.diagnostics import BuildError, Report, error
+from stepdown.tuples import NamedTuple
 
 Addresses = dict[Section, int]
 Settle = Callable[[Addresses], None]

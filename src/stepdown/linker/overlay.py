@@ -11,10 +11,10 @@ address. No relocation is left for those, so they cannot be diverted. Such a lab
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from stepdown.objects.model import Binding, ObjectFile, Relocation, Section, Symbol
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 REPLACED = "{}.replaced"
 

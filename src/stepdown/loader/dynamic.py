@@ -12,7 +12,6 @@ so a snapshot takes it along.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from stepdown.isa.architecture import Architecture
 from stepdown.linker.link import is_import
@@ -25,6 +24,7 @@ from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, Relocation, Section, Symbol
 from stepdown.objects.space import AddressSpace, LoadStep, Region
 from stepdown.source.diagnostics import BuildError, Mistake, Report, error
+from stepdown.tuples import NamedTuple
 
 PROGRAM_HANDLE = 1  # a library's handle is the address at which it starts
 MAX_LIBRARIES = 1000

@@ -9,11 +9,11 @@ from __future__ import annotations
 import struct
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
 from stepdown.objects import ARCHIVE_MAGIC
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.text import encode_text
+from stepdown.tuples import NamedTuple
 
 MAGIC = ARCHIVE_MAGIC
 

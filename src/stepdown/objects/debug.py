@@ -7,7 +7,9 @@ by their index in `DebugInfo.types`, because a structure may point at itself.
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from stepdown.tuples import NamedTuple
 
 TypeKind = Literal[
     "void",

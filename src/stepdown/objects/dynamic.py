@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.objects.image import Image
 from stepdown.objects.model import Relocation, Section
+from stepdown.tuples import NamedTuple
 
 
 class Lazy(NamedTuple):

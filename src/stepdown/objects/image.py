@@ -5,11 +5,12 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.isa.cpu import ByteOrder
 from stepdown.objects.model import FileKind, ObjectFile, Placement, Relocation, Section, Symbol
 from stepdown.source.diagnostics import Diagnostic
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.objects.dynamic import Dynamic

@@ -6,11 +6,12 @@ Sizes and offsets count address units; only `Section.data` is in bytes.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from stepdown.isa.cpu import ByteOrder
 from stepdown.source.diagnostics import Diagnostic, Label
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.objects.debug import DebugInfo

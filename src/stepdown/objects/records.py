@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from stepdown.isa.cpu import ByteOrder
 from stepdown.objects.debug import DebugInfo
 from stepdown.objects.model import FileKind, Permissions, SectionKind
+from stepdown.tuples import NamedTuple
 
 
 class SourceRecord(NamedTuple):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.isa.values import Register
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.objects.dynamic import Libraries

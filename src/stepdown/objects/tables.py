@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+
+from stepdown.tuples import NamedTuple
 
 MAX_PADDED_WIDTH = 48  # one long name must not widen every row
 
