@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
 
 from stepdown.compiler.ir import COMPARISONS, OPPOSITE, Constant, Instruction, Op, Operand, Type
 from stepdown.compiler.patterns import Pattern, parse
+from stepdown.tuples import NamedTuple
 
 Definitions = Mapping[Operand, Instruction]
 

@@ -19,10 +19,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import StrEnum, auto
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from stepdown.objects.debug import DebugType
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 Item = TypeVar("Item")
 

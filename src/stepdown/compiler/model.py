@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import builtins
-from typing import Literal, NamedTuple
+from typing import Literal
+
+from stepdown.tuples import NamedTuple
 
 
 class Scalar(NamedTuple):

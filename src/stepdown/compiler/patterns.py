@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from stepdown.compiler.ir import Op, Type
+from stepdown.tuples import NamedTuple
 
 _TOKEN = re.compile(r"(-?\w+)(?:\.([if])(\d+))?(\()?|\)")
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.compiler.ir import Address, Constant, Instruction, Op, Slot, Type
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 
 class Bank:

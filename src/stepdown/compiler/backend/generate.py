@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import count
-from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.backend.code import Line
@@ -21,6 +20,7 @@ from stepdown.compiler.optimiser.passes import Traits, optimise, polish
 from stepdown.compiler.verify import verify_function
 from stepdown.objects.debug import DebugInfo, Variable
 from stepdown.source.text import Source
+from stepdown.tuples import NamedTuple
 
 COMMENT_COLUMN = 40
 

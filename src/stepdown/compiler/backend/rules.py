@@ -31,11 +31,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from stepdown.compiler.backend.code import Choice, Fragment, Node, Place, Register
 from stepdown.compiler.ir import Address, Constant, Op, Slot
 from stepdown.compiler.patterns import Pattern, parse
+from stepdown.tuples import NamedTuple
 
 Rule = tuple[str, str | Callable[[Node], str]]
 Kind = Callable[[Constant], int | str | None]  # how to write a constant, if it is of this kind

@@ -13,7 +13,7 @@ import math
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from stepdown.compiler.backend.code import Bank, Line, Node, Place, Register, leaf
 from stepdown.compiler.backend.rules import Table
@@ -31,6 +31,7 @@ from stepdown.compiler.ir import (
     Type,
 )
 from stepdown.compiler.model import DataModel
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.compiler.backend.select import Selector

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from pycparser import c_ast
 
 from stepdown.compiler.frontend import declarations, expressions, statements, suspicions, tree
@@ -23,6 +21,7 @@ from stepdown.compiler.frontend.types import Function, Types, Void
 from stepdown.source.diagnostics import Report
 from stepdown.source.files import includer
 from stepdown.source.text import Source
+from stepdown.tuples import NamedTuple
 
 
 class Unit(NamedTuple):

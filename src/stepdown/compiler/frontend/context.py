@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from pycparser import c_ast
 
@@ -16,6 +15,7 @@ from stepdown.compiler.frontend.tree import Expression, Label, Symbol
 from stepdown.compiler.frontend.types import CType, Enum, Record, Types
 from stepdown.source.diagnostics import Mistake, Report, error, warning
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 
 class Typedef(NamedTuple):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from pycparser import c_ast
 
 from stepdown.compiler.frontend import tree
@@ -26,6 +24,7 @@ from stepdown.compiler.frontend.types import (
 )
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_TYPE_PARTS = 1000
 

@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import product
 from math import prod
-from typing import NamedTuple
 
 from pycparser import c_ast
 
@@ -35,6 +34,7 @@ from stepdown.compiler.frontend.types import (
     size_variable,
 )
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_RANGE = 100_000
 

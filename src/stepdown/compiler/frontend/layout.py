@@ -7,10 +7,9 @@ the least significant bit, and big-endian targets from the most.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.compiler.frontend.types import CType, Member, Record
 from stepdown.compiler.model import DataModel
+from stepdown.tuples import NamedTuple
 
 
 class Declared(NamedTuple):

@@ -8,12 +8,12 @@ the call; an argument keeps the place where the user wrote it.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.compiler.frontend.headers import StandardHeader
 from stepdown.compiler.frontend.tokens import MAX_TOKENS, Token, single_token_kind, too_many_tokens
 from stepdown.source.diagnostics import BuildError, Mistake, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_MACRO_DEPTH = 256
 _TOKENS_PER_CALL = 4  # what a call counts as beyond its result, so that empty ones meet the limit too

@@ -8,7 +8,7 @@ The subclass here overrides some private methods (hence the pinned version) so t
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from pycparser import c_ast, c_parser
 
@@ -17,6 +17,7 @@ from stepdown.compiler.frontend.terminals import SPELLINGS, Terminal, as_termina
 from stepdown.compiler.frontend.tokens import Token, written_at
 from stepdown.source.diagnostics import Mistake, Report, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 # pycparser's complaints, as what it wanted to see.
 _WANTED = {

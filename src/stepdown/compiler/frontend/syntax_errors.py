@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stepdown.compiler.frontend.headers import advice_to_include
 from stepdown.compiler.frontend.terminals import KEYWORDS, OPENERS, Terminal
@@ -12,6 +11,7 @@ from stepdown.compiler.frontend.tokens import written_at
 from stepdown.source.diagnostics import Diagnostic, error
 from stepdown.source.suggest import closest, did_you_mean
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 _BEFORE_A_TYPE = (";", "{", "}", "(", ",", "const", "static", "extern", "typedef")
 _LOOKALIKES = [

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from typing import NamedTuple
 
 from stepdown.source.diagnostics import BuildError, Mistake, error
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 MAX_TOKENS = 1_000_000
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from stepdown.compiler import ir
 from stepdown.compiler.frontend.checker import Unit, check
@@ -19,6 +18,7 @@ from stepdown.compiler.model import DataModel
 from stepdown.source.diagnostics import Mistake, Report, error
 from stepdown.source.files import Includer, includer
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 _RECURSION_LIMIT = 20_000  # room for an `else if` chain or a sum of a few thousand parts
 

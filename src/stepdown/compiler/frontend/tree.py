@@ -8,10 +8,11 @@ Expressions are trees in which nothing is implicit: conversions are nodes, const
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.compiler.frontend.types import CType, Member
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 Linkage = Literal["external", "internal", "none"]
 

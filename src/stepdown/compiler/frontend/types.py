@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import builtins
 from copy import copy
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.compiler.model import DataModel, FloatFormat, Scalar
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.compiler.frontend.tree import Symbol

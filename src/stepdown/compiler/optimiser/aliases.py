@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.folding import Definitions
@@ -28,6 +27,7 @@ from stepdown.compiler.ir import (
 )
 from stepdown.compiler.memory import accessed_type, size_of
 from stepdown.compiler.model import DataModel
+from stepdown.tuples import NamedTuple
 
 MAX_LOCATIONS = 32
 MAX_TRACE = 4

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.builder import Builder
 from stepdown.compiler.folding import Definitions
 from stepdown.compiler.ir import OPPOSITE, Block, Constant, Instruction, Op, Operand, Temp, opposite_order
+from stepdown.tuples import NamedTuple
 
 MAX_GUARD_DISTANCE = 6
 

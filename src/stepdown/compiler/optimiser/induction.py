@@ -9,13 +9,13 @@ counter then serves only the loop's test, the test moves to the new value and th
 from __future__ import annotations
 
 from collections import defaultdict
-from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.builder import Builder
 from stepdown.compiler.ir import Constant, Function, Instruction, Op, Operand, Temp, zero
 from stepdown.compiler.model import DataModel
 from stepdown.compiler.optimiser.counting import Counter, Ending, counter_of, ending_of
+from stepdown.tuples import NamedTuple
 
 REGISTERS_PER_VARIABLE = 3
 

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from copy import copy
 from math import inf
-from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.ir import (
@@ -27,6 +26,7 @@ from stepdown.compiler.ir import (
     zero,
 )
 from stepdown.compiler.model import DataModel
+from stepdown.tuples import NamedTuple
 
 
 class Limits(NamedTuple):

@@ -7,7 +7,6 @@ exposed, and shapes the code for selection, without making any operation that th
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.compiler import flow
 from stepdown.compiler.ir import Function, Module
@@ -25,6 +24,7 @@ from stepdown.compiler.optimiser.recursion import remove_tail_recursion
 from stepdown.compiler.optimiser.selects import convert_branches
 from stepdown.compiler.optimiser.shape import order_blocks, place_for_selection
 from stepdown.compiler.optimiser.simplify import simplify
+from stepdown.tuples import NamedTuple
 
 MAX_TIDY_ROUNDS = 3
 

@@ -6,11 +6,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.compiler import flow
 from stepdown.compiler.ir import Address, Block, Function, Instruction, Op, Operand, Temp, Type, integer
 from stepdown.compiler.optimiser.blocks import split_returns
+from stepdown.tuples import NamedTuple
 
 _IDENTITIES = {Op.ADD: 0, Op.MUL: 1}
 

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.compiler import ir
 from stepdown.compiler.frontend.lowering.builder import Builder, constant, ir_type, is_signed
 from stepdown.compiler.frontend.types import SCALAR, CType, Member
 from stepdown.compiler.ir import Op
+from stepdown.tuples import NamedTuple
 
 
 class Place(NamedTuple):
