@@ -12,16 +12,22 @@ from __future__ import annotations
 
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
 
-from stepdown.checker.atlas import goes_on, plain_effects
 from stepdown.checker.draft import Check, Context, Draft
+from stepdown.checker.instructions import (
+    calls_back_to,
+    delayed_by,
+    follows_call,
+    goes_on,
+    only_loads,
+    plain_effects,
+)
 from stepdown.checker.reports import MAX_FRAMES_READ, Finding, Mark
 from stepdown.checker.shadow import FIRST_RETURN, FRAME_WORDS, FRAMES, MAX_FRAMES, WRITERS, Run, word_at
 from stepdown.engine import calls
-from stepdown.isa.cpu import DELAY_SLOTS
-from stepdown.isa.effects import Effects, Jump, Load, register_value, registers_read, side_word
+from stepdown.isa.effects import Jump, register_value, registers_read, side_word
 from stepdown.isa.values import NEVER, Register, Value, select
+from stepdown.tuples import NamedTuple
 
 BASE, ENTRY, RETURN_TO, FIRST_FREE_WORD = range(4)  # in a frame
 LAST_FRAME = FRAMES + FRAME_WORDS * MAX_FRAMES  # deeper calls share it, and are not judged
@@ -95,18 +101,10 @@ class Activations(Check):
                 self._transfer(draft, jump, happens, draft.address)
             else:
                 draft[self._owed] = happens
-        elif delayed := self._delayed_by(draft):
-            self._transfer(draft, delayed[1], register_value(self._owed), delayed[0])
+        elif (delayed := delayed_by(self._process, draft.address)) and _may_transfer(delayed):
+            address = draft.address - self.context.architecture.instruction_align
+            self._transfer(draft, delayed, register_value(self._owed), address)
             draft[self._owed] = 0
-
-    def _delayed_by(self, draft: Draft) -> tuple[int, Jump] | None:
-        """The call or return whose delay slot this is."""
-        address = draft.address - self.context.architecture.instruction_align
-        region = self._process.memory.region_at(address)
-        has_slots = region and DELAY_SLOTS in region.traits | self._process.code.traits
-        before = plain_effects(self._process, address) if has_slots else None
-        jump = before[1].jump if before else None
-        return (address, jump) if jump and jump.delay != "none" and _may_transfer(jump) else None
 
     def _transfer(self, draft: Draft, jump: Jump, when: Value, address: int) -> None:
         is_call, depth = jump.kind == "call", draft[self.depth]
@@ -143,10 +141,10 @@ class Activations(Check):
         if target in outer or target == process.memory.arena.side[FIRST_RETURN]:
             return None  # it leaves several procedures at once, or a call was used as a jump
         name, link = self.context.reporter.procedure(process, address), self._link.name
-        is_load = _only_loads(effects)
+        is_load = only_loads(effects)
         if is_load and self.context.reporter.has_reported("overrun"):
             return None  # that was the mistake
-        if _follows_call(process, target, writer) or (target == writer + decoded.size and not is_load):
+        if calls_back_to(process, writer, target) or (target == writer + decoded.size and not is_load):
             if finding := self._falls_through(process, name, writer, address):
                 return finding
             blame = f"this call overwrites {link}, which {name} has not saved"
@@ -154,13 +152,9 @@ class Activations(Check):
         else:
             label, words = self.context.atlas.label(target), self.context.architecture.word_units
             is_adjusted = is_load or self._link.slot in registers_read(*effects.values())
-            is_skip = (
-                is_adjusted
-                and 0 < target - expected <= MAX_SKIP * words
-                and not _follows_call(process, target)
-            )
-            is_chosen = label and label.address == target and not _follows_call(process, target)
-            if is_skip or is_chosen or not outer:
+            is_skip = is_adjusted and 0 < target - expected <= MAX_SKIP * words
+            is_chosen = label and label.address == target
+            if not outer or ((is_skip or is_chosen) and not follows_call(process, target)):
                 return None
             blame = f"{link} is {'loaded with the wrong value' if is_load else 'overwritten'} here"
             help = f"keep {link} for the return address, or save it first and load it back"
@@ -176,10 +170,8 @@ class Activations(Check):
 
     def _falls_through(self, process: Run, name: str, call: int, address: int) -> Finding | None:
         """The return may be another procedure's, which was reached for want of an exit before it."""
-        entry, atlas = (
-            min((each for each in self._entries if call < each <= address), default=0),
-            self.context.atlas,
-        )
+        atlas = self.context.atlas
+        entry = min((each for each in self._entries if call < each <= address), default=0)
         before, label = atlas.placement(entry - 1), atlas.label(entry)
         if not (
             before and label and before.offset in process.code.traced and goes_on(process, before.offset)
@@ -213,25 +205,3 @@ def _frame_of(depth: int) -> int:
 
 def _may_transfer(jump: Jump) -> bool:
     return jump.kind == "call" or jump.target.known is None
-
-
-def _only_loads(effects: Effects) -> bool:
-    """A trap or an indirect call loads too, but what it puts in the link is a constant."""
-    is_loaded = any(isinstance(each, Load) for each in effects.checks)
-    return is_loaded and all(value.known is None for _, value in effects.writes)
-
-
-def _follows_call(process: Run, address: int, start: int | None = None) -> bool:
-    """Whether a call returns to `address`: the one at `start`, or else any."""
-    longest = process.architecture.instructions.widths[-1] // (8 * process.architecture.unit_bytes)
-    for each in range(max(0, address - 2 * longest), address) if start is None else [start]:
-        found = plain_effects(process, each)
-        jump = found[1].jump if found else None
-        if (
-            found
-            and jump
-            and jump.kind == "call"
-            and each + found[0].size * (1 + (jump.delay != "none")) == address
-        ):
-            return True
-    return False

@@ -1,4 +1,4 @@
-"""What is at an address: whose code it is, which procedure, and which variable its line names.
+"""What is at an address: whose code it is, which line and procedure, and which variable its line names.
 
 The checker holds each kind of code to its own standard:
 
@@ -13,16 +13,14 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple
+from itertools import groupby, pairwise
+from typing import Literal
 
-from stepdown.checker.shadow import Run
-from stepdown.engine.stops import Fault
-from stepdown.isa.effects import Effects
-from stepdown.isa.table import Decoded
-from stepdown.objects.debug import Procedure
+from stepdown.objects.debug import DebugInfo, Procedure, Variable
 from stepdown.objects.image import Image, Located
 from stepdown.objects.model import ObjectFile, Placement
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 Origin = Literal["written", "compiled", "library", "foreign"]
 
@@ -37,32 +35,34 @@ class Extent(NamedTuple):
     is_exact: bool = True
 
 
+class Line(NamedTuple):
+    source: Source
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.source.name}:{self.number}"
+
+    @property
+    def text(self) -> str:
+        return self.source.lines[self.number - 1]
+
+
 class Routine(NamedTuple):
-    start: int
+    """A compiled procedure as it was loaded. `body` is the first address after its prologue."""
+
     procedure: Procedure
+    info: DebugInfo
     module: ObjectFile
+    start: int
+    body: int
+    end: int
 
-
-def plain_effects(process: Run, address: int) -> tuple[Decoded, Effects] | None:
-    """The instruction that is there now, and what it does without any instrumentation."""
-    try:
-        decoded, traits = process.code.decode(address, process.memory)
-    except Fault:
-        return None
-    cpu = process.architecture.cpu(decoded, traits, process.byte_order)
-    decoded.perform(cpu)
-    return decoded, cpu.effects()
-
-
-def goes_on(process: Run, address: int) -> bool:
-    """Whether the instruction there can be followed by the next. A delay slot goes where its jump does."""
-
-    def leaves(at: int, *delays: str) -> bool:
-        found = plain_effects(process, at)
-        jump = found[1].jump if found else None
-        return bool(jump and jump.when.known and jump.kind != "call" and jump.delay in delays)
-
-    return not (leaves(address, "none") or leaves(address - process.architecture.instruction_align, "slot"))
+    def variables_at(self, line: int | None) -> Iterator[Variable]:
+        """The parameters and the locals that are in scope, outermost first."""
+        for variable in self.procedure.variables:
+            first, last = variable.lines
+            if variable.is_parameter or line is None or first <= line <= last:
+                yield variable
 
 
 class Atlas:
@@ -99,10 +99,7 @@ class Atlas:
     def span(self, address: int) -> Span | None:
         """What the user wrote for this address: C if there is any, else assembly."""
         found = self.map_at(address)
-        placed, placement = found and found.image.section_at(address), self.placement(address)
-        if placement is None or not placed or placed.module.is_member:
-            return None
-        return placement.span.origin if placement.span.source.origins else placement.span
+        return found.span(address) if found else None
 
     def routine(self, address: int) -> Routine | None:
         found = self.map_at(address)
@@ -137,22 +134,50 @@ class ImageMap:
         placed = self.image.section_at(address)
         return self.origins.get(placed.module, "foreign") if placed else "foreign"
 
+    def span(self, address: int) -> Span | None:
+        placement, placed = self.image.placement_at(address), self.image.section_at(address)
+        if placement is None or placed is None or placed.module.is_member:
+            return None
+        return placement.span.origin if placement.span.source.origins else placement.span
+
+    def located(self, module: ObjectFile, name: str) -> Located | None:
+        """What a name stands for in a module, which may have imported it."""
+        symbol = module.symbols.get(name)
+        if symbol and symbol.is_defined and symbol.section in self.image.section_addresses:
+            return Located(self.image.address_of(symbol), symbol, module)
+        found = self.image.find(name) if symbol else None
+        return found if found and found.symbol.binding != "local" else None
+
     @cached_property
     def routines(self) -> list[Routine]:
-        found = [
-            Routine(address, procedure, module)
+        """By address."""
+        found = {
+            located.address: (procedure, module.debug, module)
             for module in self.image.modules
             if module.debug
             for procedure in module.debug.procedures
-            if (address := self._address(module, procedure.symbol)) is not None
-        ]
-        return sorted(found, key=lambda routine: routine.start)
+            if (located := self.located(module, procedure.symbol)) and located.module is module
+        }
+        routines = []
+        for start, following in pairwise([*sorted(found), 1 << 32]):
+            if placed := self.image.section_at(start):
+                end = min(following, placed.end)
+                routines.append(Routine(*found[start], start, self._body(found[start][0], start, end), end))
+        return routines
+
+    def _body(self, procedure: Procedure, start: int, end: int) -> int:
+        """The compiler attributes a prologue to the procedure's name."""
+        address = start
+        while address < end and (placement := self.image.placement_at(address)):
+            origin = placement.span.origin
+            if origin is None or origin.text != procedure.name:
+                return address
+            address += placement.size
+        return start
 
     def routine(self, address: int) -> Routine | None:
         index = bisect_right(self.routines, address, key=lambda routine: routine.start)
-        routine = self.routines[index - 1] if index else None
-        is_inside = routine and self.image.section_at(routine.start) == self.image.section_at(address)
-        return routine if is_inside else None
+        return self.routines[index - 1] if index and address < self.routines[index - 1].end else None
 
     @cached_property
     def variables(self) -> dict[int, Extent]:
@@ -160,30 +185,38 @@ class ImageMap:
         found = {each.start: each for each in self._arrays()}
         for module in self.image.modules:
             for variable in module.debug.variables if module.debug else ():
-                symbol = module.symbols.get(variable.symbol or "")
-                address = self._address(module, variable.symbol or "")
-                if symbol and symbol.size and address is not None:
+                located = self.located(module, variable.symbol or "")
+                if located and located.module is module and located.symbol.size:
+                    address, symbol, _ = located
                     span = symbol.span and symbol.span.origin
                     found[address] = Extent(variable.name, address, symbol.size, span)
         return found
 
+    @cached_property
+    def _labels(self) -> list[Located]:
+        labels = (each for each in self.image.symbols() if each.symbol.is_label)
+        return sorted(labels, key=lambda each: each.address)
+
+    def data_size(self, address: int) -> int:
+        """How far the data from here reaches before a label, an instruction or the section's end."""
+        index = bisect_right(self._labels, address, key=lambda each: each.address)
+        end, placed = address, self.image.section_at(address)
+        limit = min(
+            [placed.end if placed else end, *(each.address for each in self._labels[index : index + 1])]
+        )
+        while (
+            end < limit and (placement := self.image.placement_at(end)) and placement.content != "instruction"
+        ):
+            end = min(limit, placement.offset + placement.size)
+        return end - address
+
     def _arrays(self) -> Iterator[Extent]:
-        """A label's data reaches to the next label. A single word is no array, as it may start a record."""
-        image = self.image
-        labels = sorted((each for each in image.symbols() if each.symbol.is_label), key=lambda each: each[0])
-        starts = [each.address for each in labels]
-        for address, symbol, module in labels:
-            first, last = bisect_left(starts, address), bisect_right(starts, address)
-            placed = image.section_at(address)
-            if self.origins.get(module) != "written" or last - first > 1 or placed is None:
-                continue
-            end, limit = address, min([placed.end, *starts[last : last + 1]])
-            while (
-                end < limit and (placement := image.placement_at(end)) and placement.content != "instruction"
-            ):
-                end = min(limit, placement.offset + placement.size)
-            if end - address > self._word_units:
-                yield Extent(symbol.name, address, end - address, symbol.span, is_exact=False)
+        """A single word is no array, as it may start a record."""
+        for address, labels in groupby(self._labels, lambda each: each.address):
+            (_, symbol, module), *others = labels
+            is_own = self.origins.get(module) == "written" and not others
+            if is_own and (size := self.data_size(address)) > self._word_units:
+                yield Extent(symbol.name, address, size, symbol.span, is_exact=False)
 
     def _named_in(self, module: ObjectFile, span: Span) -> set[str]:
         if module not in self._mentions:
@@ -192,38 +225,30 @@ class ImageMap:
         first, last = (bisect_left(mentions, (offset,)) for offset in (span.start, span.end))
         return {key for _, key in mentions[first:last]}
 
-    def variable_named(self, placement: Placement) -> Extent | None:
-        """The static variable that a statement names, if that is the only label in it."""
+    def label_named(self, placement: Placement) -> Located | None:
+        """The label that a statement names, if it names just one."""
         placed = self.image.section_at(placement.offset)
         if placed is None:
             return None
         module, keys = placed.module, self._named_in(placed.module, placement.span)
-        labels = [
-            module.symbols[key] for key in keys if key in module.symbols and module.symbols[key].is_label
-        ]
-        if len(labels) != 1:
-            return None
-        address, elsewhere = self._address(module, labels[0].name), self.image.find(labels[0].name)
-        if address is None and elsewhere and elsewhere.symbol.binding != "local":
-            address = elsewhere.address
-        return None if address is None else self.variables.get(address)
+        labels = [symbol for key in keys if (symbol := module.symbols.get(key)) and symbol.is_label]
+        return self.located(module, labels[0].name) if len(labels) == 1 else None
+
+    def variable_named(self, placement: Placement) -> Extent | None:
+        label = self.label_named(placement)
+        return self.variables.get(label.address) if label else None
 
     def local_named(self, placement: Placement) -> Extent | None:
         """The compiler ends each line that addresses a variable in the frame with that variable's name."""
         routine, span = self.routine(placement.offset), placement.span
-        if routine is None or routine.module.debug is None or self._named_in(routine.module, span):
+        if routine is None or self._named_in(routine.module, span):
             return None
         comment = span.source.lines[span.line - 1][span.column - 1 + len(span.text) :].split()
         named = [each for each in routine.procedure.variables if [each.name] == comment[1:]]
         if len(named) != 1 or named[0].offset is None:
             return None
-        size = routine.module.debug.types[named[0].type].size
+        size = routine.info.types[named[0].type].size
         return Extent(named[0].name, named[0].offset, size) if size else None
-
-    def _address(self, module: ObjectFile, name: str) -> int | None:
-        symbol = module.symbols.get(name)
-        is_here = symbol and symbol.is_defined and symbol.section in self.image.section_addresses
-        return self.image.address_of(symbol) if symbol and is_here else None
 
 
 def _origin(module: ObjectFile) -> Origin:

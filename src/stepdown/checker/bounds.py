@@ -13,7 +13,7 @@ from itertools import islice
 from stepdown.checker.activations import Activations, last_writer
 from stepdown.checker.atlas import Extent
 from stepdown.checker.draft import Access, Check, Context, Draft, amount, offset_from
-from stepdown.checker.heap import Heap
+from stepdown.checker.heap import Heap, use_after_free
 from stepdown.checker.reports import MAX_FRAMES_READ, Finding, Mark
 from stepdown.checker.shadow import BOUNDS, Run
 from stepdown.checker.tags import (
@@ -174,8 +174,8 @@ class Bounds(Check):
         return Finding("below-stack", message, place, guilty, help)
 
     def _judge_freed(self, place: Mark, heap: Heap, process: Run, address: int) -> Finding | None:
-        block = heap.freed_block(address)
-        return block and heap.use_after_free(block, place)
+        block = heap.freed_block(process, address)
+        return block and use_after_free(block, place)
 
     def _judge_saved_return(self, at: int, process: Run, address: int, value: int) -> Finding | None:
         saved, pointer = (
@@ -200,7 +200,7 @@ class Bounds(Check):
         self, place: Mark, size: int, is_store: bool, process: Run, tag: int, address: int
     ) -> Finding | None:
         (start, length), atlas, architecture = start_and_size(tag), self.context.atlas, process.architecture
-        block = self._heap.blocks.get(start) if self._heap else None
+        block = self._heap.blocks(process).get(start) if self._heap else None
         variable = None if block else self._variable(process, place.address, start)
         length = block.size if block else length  # `realloc` may have stretched it
         if start <= address <= start + length - size or self._is_linkers(address):

@@ -23,6 +23,7 @@ from stepdown.checker.data import RunsIntoData
 from stepdown.checker.draft import Check, Context, Draft
 from stepdown.checker.heap import Heap
 from stepdown.checker.loops import endless_loop
+from stepdown.checker.pointers import BadPointers
 from stepdown.checker.preserved import Preserved
 from stepdown.checker.reports import DERAILING, Reporter
 from stepdown.checker.services import perform, with_escapes
@@ -96,15 +97,15 @@ class Checker:
         )
         activations = Activations(context, depth)
         preserved = Preserved(context, activations)
-        unset = Unset(context, activations) if "uninitialised" in self._enabled else None
-        heap = Heap(context, activations, unset)
+        heap = Heap(context, activations)
         checks = [
             activations,
             RunsIntoData(context) if "runs-into-data" in self._enabled else None,
             preserved if preserved.is_needed else None,
+            BadPointers(context) if "bad-pointer" in self._enabled else None,
             heap if heap.is_needed else None,
             Bounds(context, activations, heap if heap.is_needed else None),
-            unset,
+            Unset(context, activations) if "uninitialised" in self._enabled else None,
         ]
         self._checks = list(filter(None, checks))
         return program.instrumented(self._rewrite, tuple(context.registers))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 from itertools import islice
 
-from stepdown.checker.atlas import goes_on, plain_effects
 from stepdown.checker.draft import Check, Draft
+from stepdown.checker.instructions import effects_at, goes_on, plain_effects
 from stepdown.checker.reports import DERAILING, Finding, Mark
 from stepdown.checker.shadow import Run
 from stepdown.engine.calls import frames
@@ -26,10 +26,8 @@ class RunsIntoData(Check):
             return None
         if self.context.reporter.has_reported(*DERAILING):
             return None  # wherever it goes from there is part of the same mistake
-        before, guilty = (
-            atlas.placement(address - 1),
-            Mark(process.came_from, "the program got there from here"),
-        )
+        before = atlas.placement(address - 1)
+        guilty = Mark(process.came_from, "the program got there from here")
         if before and before.content == "instruction" and goes_on(process, before.offset):
             guilty = Mark(before.offset, "the program goes straight on after this")
         source = atlas.placement(guilty.address)
@@ -65,6 +63,6 @@ class RunsIntoData(Check):
 
 
 def _is_jumped_to(process: Run, address: int, code: list[int]) -> bool:
-    jumps = (found[1].jump for each in code if (found := plain_effects(process, each)))
+    jumps = (effects_at(process, each).jump for each in code)
     is_called = any(frame.entry == address for frame in islice(frames(process), 1))
     return is_called or any(jump and jump.target.known == address for jump in jumps)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from typing import NamedTuple
 
 from stepdown.checker.atlas import Atlas
 from stepdown.checker.reports import Finding, Reporter
@@ -15,6 +14,7 @@ from stepdown.isa.effects import SIDE_INDEX_BITS, STEP_NUMBER, Effects, Load, Pr
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import NEVER, Register, Value, constant, select
 from stepdown.machines.machine import Machine
+from stepdown.tuples import NamedTuple
 
 Judge = Callable[..., Finding | None]
 """Called with the process and its arguments' numbers, when a check's quick test has gone off."""
@@ -91,6 +91,7 @@ class Draft:
         ]
         if effects.store:
             self.accesses.append(Access(effects.store.address, effects.store.value.width, None))
+        self._checks = list(effects.checks)
         self._writes = dict(effects.writes)
         self._side_writes = list(effects.side_writes)
         self._probes = list(effects.probes)
@@ -110,6 +111,13 @@ class Draft:
         word = constant(word, 64) if isinstance(word, int) else word
         self._side_writes.append((index.zext(SIDE_INDEX_BITS), word.zext(64)))
 
+    def peek(self, address: Value) -> Value:
+        """The word there, read without the guest's knowing."""
+        architecture = self.context.architecture
+        word, align = Value(op.LOADED, architecture.word_bits), self.context.cells.units
+        self._checks.append(Load(word, address.zext(architecture.address_bits), align, is_peek=True))
+        return word
+
     def probe(self, when: Value, action: Callable[..., object], *arguments: Value) -> None:
         if when.known != 0:
             self._probes.append(Probe(when, action, arguments))
@@ -127,7 +135,10 @@ class Draft:
     def finish(self) -> Effects:
         writes = [(each, value) for each, value in self._writes.items() if value is not register_value(each)]
         return self.effects._replace(
-            writes=tuple(writes), side_writes=tuple(self._side_writes), probes=tuple(self._probes)
+            checks=tuple(self._checks),
+            writes=tuple(writes),
+            side_writes=tuple(self._side_writes),
+            probes=tuple(self._probes),
         )
 
 

@@ -10,9 +10,8 @@ Input, a device, a system service or an interrupt that is due could change anyth
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
-from stepdown.checker.atlas import plain_effects
+from stepdown.checker.instructions import plain_effects
 from stepdown.checker.reports import Finding, Mark
 from stepdown.checker.shadow import Run
 from stepdown.engine.stepper import evaluate
@@ -20,9 +19,11 @@ from stepdown.engine.tiering import NEVER
 from stepdown.isa.effects import Effects, Escape, Load, leaves, registers_read
 from stepdown.isa.operations import REGISTER
 from stepdown.isa.table import Decoded
-from stepdown.isa.values import Value
+from stepdown.isa.values import Register, Value
+from stepdown.tuples import NamedTuple
 
 TURNS_STUDIED = 4
+MAX_TESTS_SHOWN = 3
 
 Location = int  # an address, or the complement of a register's slot
 
@@ -192,19 +193,30 @@ def _finding(process: Run, turn: list[Done]) -> Finding:
     last = max(back, key=back.__getitem__, default=turn[-1].address)
     tests = [address for address, jump in jumps.items() if jump.when.known is None]
     slots = registers_read(*(jumps[address].when for address in tests))
-    marks = [
-        Mark(address, "this test comes out the same way on every turn")
-        for address in tests
-        if address != last
-    ]
+    same = "this test comes out the same way on every turn"
+    marks = [Mark(address, same) for address in tests if address != last][:MAX_TESTS_SHOWN]
+    registers = tuple(process.architecture.registers[slot] for slot in sorted(slots))
+    help = "it has no way out; to stop a program, halt or exit"
+    if tests:
+        help = "does the loop change what it tests?"
+    if len(tests) == 1:
+        marks += _flag_setter(turn, tests[0], [each for each in registers if each.is_hidden])
+    hurt = Mark(last, "this goes round again, every time")
     return Finding(
         "endless-loop",
         "this loop never ends",
-        Mark(last, "this goes round again, every time"),
+        hurt,
         marks[0] if marks else None,
-        "does the loop change what it tests?"
-        if tests
-        else "it has no way out; to stop a program, halt or exit",
-        tuple(marks[1:3]),
-        tuple(process.architecture.registers[slot] for slot in sorted(slots)),
+        help,
+        tuple(marks[1:]),
+        registers,
     )
+
+
+def _flag_setter(turn: list[Done], test: int, flags: list[Register]) -> list[Mark]:
+    """A branch on condition codes does not say what it tests, and it may not be what its author thinks."""
+    index = next(index for index, done in enumerate(turn) if done.address == test)
+    for done in reversed(turn[index:] + turn[:index]):
+        if any(register in flags for register, _ in done.effects.writes):
+            return [Mark(done.address, "this is the last to set the condition codes before the test")]
+    return []

@@ -7,16 +7,17 @@ of a long run is replayed with only the call stack, at full speed, and just the 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from time import perf_counter
 
 from stepdown.checker.activations import last_writer
-from stepdown.checker.atlas import plain_effects
 from stepdown.checker.checker import Checker
+from stepdown.checker.instructions import effects_at
 from stepdown.checker.reports import DERAILING, Mark, Reported, Reporter
 from stepdown.checker.shadow import Run
 from stepdown.engine.calls import frames, track_calls
 from stepdown.engine.process import Snapshot
+from stepdown.engine.stops import Stop
 from stepdown.isa.effects import Load, registers_read
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import Diagnostic, Label
@@ -28,7 +29,7 @@ SECONDS = 3.0
 SHORT_RUN = 20_000  # steps; these are always explained, however busy the host is
 MAX_BYTES = 256 << 20  # of memory written, as the replay needs a copy
 CHECKED_STEPS = 5_000_000
-_FAR_REACHING = (*DERAILING, "overrun", "use-after-free")
+_FAR_REACHING = (*DERAILING, "overrun", "use-after-free", "bad-pointer")
 
 
 def post_mortem(
@@ -45,17 +46,14 @@ def post_mortem(
         return result
     if seconds is None:
         seconds = SECONDS if process.steps > SHORT_RUN else math.inf
-    end, program, hooks = (
-        process.snapshot(),
-        process.program,
-        (process.on_load_step, process.memory.on_first_touch),
-    )
+    end, program = process.snapshot(), process.program
+    hooks = process.on_load_step, process.memory.on_first_touch
     process.on_load_step = process.memory.on_first_touch = None
     checker, diagnostic = Checker(built), stop.diagnostic
     try:
         if _replay(built, checker, process, snapshots, end, perf_counter() + seconds):
             checker.examine(process, stop)
-            diagnostic = _explained(diagnostic, checker.reporter, process, stop.reason == "fault")
+            diagnostic = _explained(diagnostic, stop, checker.reporter, process)
         elif causes := [each for each in checker.reporter.reported if each.finding.check in _FAR_REACHING]:
             diagnostic = _with_cause(diagnostic, causes[0])
     finally:
@@ -95,41 +93,60 @@ def _replay(
     return (process.steps, process.pc) == (end.steps, end.pc)
 
 
-def _explained(diagnostic: Diagnostic, reporter: Reporter, process: Run, is_fault: bool) -> Diagnostic:
-    atlas, culprits = reporter.atlas, list(_culprits(process)) if is_fault else []
-    mark = reporter.in_users_code(
-        process, Mark(process.pc, "it fails here" if is_fault else "it was stopped here")
-    )
-    if mark.address != process.pc and (span := atlas.span(mark.address)):
-        diagnostic = diagnostic._replace(labels=(Label(span, mark.text),))
-    cause = _cause(reporter.reported, process, culprits)
+def located(result: Result, reporter: Reporter) -> Result:
+    """For a run that was checked all along. Its reports have been told, so its error gains only its place."""
+    process, stop = result
+    if stop.reason not in ("fault", "budget") or stop.diagnostic is None:
+        return result
+    diagnostic = _at_users_line(stop.diagnostic, stop, reporter, process)
+    if stop.reason == "fault" and not reporter.reported:
+        diagnostic = _with_writers(diagnostic, reporter, process)
+    return Result(process, stop._replace(diagnostic=_with_calls(diagnostic, reporter, process)))
+
+
+def _explained(diagnostic: Diagnostic, stop: Stop, reporter: Reporter, process: Run) -> Diagnostic:
+    diagnostic = _at_users_line(diagnostic, stop, reporter, process)
+    cause = _cause(reporter.reported, process, _culprits(process) if stop.reason == "fault" else [])
     if cause:
         diagnostic = _with_cause(diagnostic, cause)
-    elif atlas.origin(process.pc) == "written":
-        for register in culprits:
-            writer = last_writer(process, register)
-            span = None if writer is None else atlas.span(writer)
-            if all(span != each.span for each in diagnostic.labels):
-                diagnostic = diagnostic.also(span, f"{register.name} was last set here")
-    if next(frames(process), None):
-        diagnostic = diagnostic.noting(reporter.call_stack(process, process.pc))
+    elif stop.reason == "fault":
+        diagnostic = _with_writers(diagnostic, reporter, process)
+    diagnostic = _with_calls(diagnostic, reporter, process)
     if others := len(reporter.reported) - bool(cause):
-        diagnostic = diagnostic.noting(
-            f"`--check` reports {others} {'other ' * bool(cause)}mistake{'s' * (others > 1)} before this"
-        )
+        mistakes = f"{others} {'other ' * bool(cause)}mistake{'s' * (others > 1)}"
+        diagnostic = diagnostic.noting(f"`--check` reports {mistakes} before this")
     return diagnostic
 
 
-def _culprits(process: Run) -> Iterator[Register]:
+def _at_users_line(diagnostic: Diagnostic, stop: Stop, reporter: Reporter, process: Run) -> Diagnostic:
+    here = Mark(process.pc, "it fails here" if stop.reason == "fault" else "it was stopped here")
+    mark = reporter.in_users_code(process, here)
+    span = reporter.atlas.span(mark.address) if mark is not here else None
+    return diagnostic._replace(labels=(Label(span, mark.text),)) if span else diagnostic
+
+
+def _with_writers(diagnostic: Diagnostic, reporter: Reporter, process: Run) -> Diagnostic:
+    for register in _culprits(process) if reporter.atlas.origin(process.pc) == "written" else ():
+        writer = last_writer(process, register)
+        span = None if writer is None else reporter.atlas.span(writer)
+        if all(span != each.span for each in diagnostic.labels):
+            diagnostic = diagnostic.also(span, f"{register.name} was last set here")
+    return diagnostic
+
+
+def _with_calls(diagnostic: Diagnostic, reporter: Reporter, process: Run) -> Diagnostic:
+    is_in_call = next(frames(process), None)
+    return diagnostic.noting(*reporter.call_stack(process, process.pc)) if is_in_call else diagnostic
+
+
+def _culprits(process: Run) -> list[Register]:
     """The registers that decided the faulting instruction's address or its trap."""
-    found = plain_effects(process, process.pc)
-    if found:
-        effects = found[1]
-        roots = [each.address if isinstance(each, Load) else each.when for each in effects.checks]
-        roots += [effects.store.address] if effects.store else []
-        roots += [value for _, kind, value in effects.prints if kind == "string"]
-        registers = (process.architecture.registers[slot] for slot in sorted(registers_read(*roots)))
-        yield from (each for each in registers if not each.is_hidden)
+    effects = effects_at(process, process.pc)
+    roots = [each.address if isinstance(each, Load) else each.when for each in effects.checks]
+    roots += [effects.store.address] if effects.store else []
+    roots += [value for _, kind, value in effects.prints if kind == "string"]
+    registers = (process.architecture.registers[slot] for slot in sorted(registers_read(*roots)))
+    return [each for each in registers if not each.is_hidden]
 
 
 def _cause(reported: list[Reported], process: Run, culprits: list[Register]) -> Reported | None:
@@ -146,12 +163,9 @@ def _cause(reported: list[Reported], process: Run, culprits: list[Register]) -> 
 
 
 def _with_cause(diagnostic: Diagnostic, cause: Reported) -> Diagnostic:
-    found = cause.diagnostic
-    place = (
-        found.labels[1 if cause.finding.guilty and len(found.labels) > 1 else 0].span
-        if found.labels
-        else None
-    )
+    found, finding = cause.diagnostic, cause.finding
+    blamed = (span for span, text in found.labels if finding.guilty and text == finding.guilty.text)
+    place = next(blamed, found.span)
     note = f"the likely cause{f', at {place}' if place else ''}: {found.message}"
     labels = tuple(dict.fromkeys(diagnostic.labels + found.labels))
     return diagnostic._replace(labels=labels, help=found.help or diagnostic.help).noting(note)

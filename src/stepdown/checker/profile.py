@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import partial
 from itertools import groupby
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from stepdown.checker.atlas import Atlas
+from stepdown.checker.atlas import Atlas, Line
 from stepdown.checker.services import with_escapes
 from stepdown.checker.shadow import COUNTERS, MAX_COUNTERS, Run, word_at
 from stepdown.engine.program import Program
@@ -19,8 +19,8 @@ from stepdown.isa.table import Decoded, Instruction
 from stepdown.isa.values import constant
 from stepdown.machines.settings import OTHER_INSTRUCTIONS
 from stepdown.objects.tables import Table
-from stepdown.source.text import Source
 from stepdown.toolchain.build import Build
+from stepdown.tuples import NamedTuple
 
 K = TypeVar("K", bound=Hashable)
 
@@ -31,14 +31,6 @@ MAX_TEXT = 48
 class Count(NamedTuple):
     instructions: int
     cycles: int
-
-
-class Line(NamedTuple):
-    source: Source
-    number: int
-
-    def __str__(self) -> str:
-        return f"{self.source.name}:{self.number}"
 
 
 class Profile(NamedTuple):
@@ -96,7 +88,7 @@ def _title(title: str, rows: int) -> str:
 
 
 def _text(line: Line) -> str:
-    return " ".join(line.source.lines[line.number - 1].split())[:MAX_TEXT]
+    return " ".join(line.text.split())[:MAX_TEXT]
 
 
 def _ranges(numbers: list[int]) -> str:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
+from functools import cache, partial
 from itertools import groupby, islice
-from typing import NamedTuple
 
 from stepdown.checker.atlas import Atlas
 from stepdown.checker.shadow import Run
 from stepdown.engine import calls
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import Diagnostic, Label, error
+from stepdown.tuples import NamedTuple
 
 MAX_REPORTS = 20
 MAX_FRAMES_SHOWN = 8
@@ -67,7 +68,10 @@ class Reporter:
         if len(self.reported) >= MAX_REPORTS or any(each.is_handler for each in frames):
             return
         hurt = self.in_users_code(process, finding.hurt)
-        guilty = finding.guilty if finding.guilty and self.atlas.span(finding.guilty.address) else hurt
+        cause = finding.guilty and self.atlas.span(finding.guilty.address)
+        guilty = (
+            finding.guilty if finding.guilty and cause not in (None, self.atlas.span(hurt.address)) else hurt
+        )
         key = finding.check, finding.subject or self.atlas.span(guilty.address) or guilty.address
         if key not in self._seen:
             self._seen.add(key)
@@ -86,7 +90,7 @@ class Reporter:
                 diagnostic = diagnostic.also(self.atlas.span(other.address), other.text)
         if cause and cause != span:
             diagnostic = diagnostic.noting(f"the cause is at {cause}")
-        return diagnostic.noting(self.call_stack(process, finding.hurt.address))
+        return diagnostic.noting(*self.call_stack(process, finding.hurt.address))
 
     def in_users_code(self, process: Run, mark: Mark) -> Mark:
         """A mark inside a library moves out to the user's call."""
@@ -102,39 +106,40 @@ class Reporter:
         """The words for the procedure that is `level` calls out from the innermost, and is at `address`."""
         frame = next(islice(calls.frames(process), level, None), None)
         name = self.atlas.procedure_name(address, frame.entry if frame else self._start(process))
-        return (
-            f"`{name}`"
-            if name
-            else "the procedure"
-            if frame or not self.knows_outermost
-            else "the main program"
-        )
+        if name:
+            return f"`{name}`"
+        return "the procedure" if frame or not self.knows_outermost else "the main program"
 
     def _start(self, process: Run) -> int:
         return process.program.space.entry if self.knows_outermost else -1
 
-    def call_stack(self, process: Run, address: int) -> str:
-        """Innermost first, with a run of equal frames on one line."""
+    def call_stack(self, process: Run, address: int) -> list[str]:
+        """A note, unless it would say nothing. Innermost first, with a run of equal frames on one line."""
         lines = []
         for line, run in groupby(islice(self._frames(process, address), MAX_FRAMES_READ)):
             count = sum(1 for _ in run)
             more = " or more" * (count >= MAX_FRAMES_READ - 1)
-            lines.append(line + f" ({count:,}{more} times)" * (count > 1))
+            lines.append(
+                f"{'called from' if lines else 'in'} {line}" + f" ({count:,}{more} times)" * (count > 1)
+            )
         if len(lines) > MAX_FRAMES_SHOWN:
             lines[MAX_FRAMES_SHOWN - 2 : -1] = ["..."]
-        return "\ncalled from ".join(lines).replace("called from ...", "...").join(("in ", ""))
+        return ["\n".join(lines)] if lines else []
 
     def _frames(self, process: Run, address: int) -> Iterator[str]:
-        described: dict[tuple[int, int], str] = {}
+        """A library's calls to itself are left out."""
+        describe, atlas, has_calls = cache(partial(self._frame, process)), self.atlas, False
+        is_inner = cache(lambda *places: all(atlas.origin(each) == "library" for each in places))
         for frame in calls.frames(process):
-            if (address, frame.entry) not in described:
-                described[address, frame.entry] = self._frame(process, address, frame.entry)
-            yield described[address, frame.entry]
-            address = frame.call_site
-        if self.atlas.is_users(address) or not described:  # else it is start-up code
-            yield self._frame(process, address, self._start(process))
+            if not is_inner(address, frame.call_site):
+                yield describe(address, frame.entry)
+            address, has_calls = frame.call_site, True
+        start = self._start(process)
+        if atlas.is_users(address) and (has_calls or atlas.procedure_name(address, start)):
+            yield describe(address, start)
 
     def _frame(self, process: Run, address: int, entry: int) -> str:
         name, span = self.atlas.procedure_name(address, entry), self.atlas.span(address)
-        place = span or process.architecture.hex(address)
-        return f"{name} at {place}" if name else f"the code at {place}"
+        if name and self.atlas.origin(address) == "library":
+            return name
+        return f"{name or 'the code'} at {span or process.architecture.hex(address)}"

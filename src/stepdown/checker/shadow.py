@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from stepdown.engine.calls import CALL_WORDS
 from stepdown.engine.process import Process
@@ -18,27 +17,32 @@ from stepdown.isa.architecture import Architecture
 from stepdown.isa.effects import side_word
 from stepdown.isa.values import Register, Value, constant, select
 from stepdown.objects.space import AddressSpace
+from stepdown.tuples import NamedTuple
 
 Run = Process[System]
 
 MAX_COUNTERS, MAX_MUTES, MAX_REGISTERS = 3 << 17, 1 << 16, 1 << 10
 FRAME_WORDS, MAX_FRAMES = 72, 7000
+CACHED_BLOCKS, LOGGED_BLOCKS = 1 << 19, 1 << 12
 DATA_CELLS, STACK_CELLS = 2 << 20, 1 << 18
 MARGIN = 64  # spare cells round a window, so that a run of cells needs only one test
 _PLANE = DATA_CELLS + STACK_CELLS + 4 * MARGIN
-_NOWHERE_TO_READ, _NOWHERE_TO_WRITE = 0, MARGIN
+NOWHERE_TO_READ, NOWHERE_TO_WRITE = 0, MARGIN
 
 COUNTERS = CALL_WORDS  # a profile's
 IN_USE = COUNTERS + MAX_COUNTERS  # whether a checker has left anything in the words that follow
 FIRST_RETURN = IN_USE + 1  # where the main program returns to
 LAST_CALL = IN_USE + 2  # where the last call that has finished returned to
-BLOCK_SIZE = IN_USE + 3  # what the allocator has been asked for
-WRITERS = IN_USE + 4  # for each register, one more than the address of its last write
+LAST_USER_CALL = IN_USE + 3  # where the user's code last made one
+REQUEST = IN_USE + 4  # four words, for the allocator's call that is under way
+WRITERS = REQUEST + 4  # for each register, one more than the address of its last write
 MAKERS = WRITERS + MAX_REGISTERS  # the frame and address of the last write that did not also read it
 MUTES = MAKERS + MAX_REGISTERS
-FRAMES = MUTES + MAX_MUTES
+BLOCK_CACHE = MUTES + MAX_MUTES
+FRAMES = BLOCK_CACHE + CACHED_BLOCKS
 UNSET = FRAMES + FRAME_WORDS * (MAX_FRAMES + 1)
 BOUNDS = UNSET + _PLANE
+BLOCK_LOG = BOUNDS + _PLANE
 
 
 def word_at(index: int) -> Value:
@@ -86,7 +90,7 @@ class Cells:
 
     def cell(self, address: Value, *, writing: bool = False) -> Value:
         address, shift = address.zext(32), self.units.bit_length() - 1
-        cell = constant(_NOWHERE_TO_WRITE if writing else _NOWHERE_TO_READ, 32)
+        cell = constant(NOWHERE_TO_WRITE if writing else NOWHERE_TO_READ, 32)
         for start, end, first in self._windows:
             inside = (address - start >> shift) + first
             cell = inside if self._is_whole else select((address - start).ltu(end - start), inside, cell)

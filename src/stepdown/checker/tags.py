@@ -22,9 +22,17 @@ def start_and_size(tag: int) -> tuple[int, int]:
     return tag >> 32, ~tag & 0xFFFF_FFFF
 
 
+def start_of(tag: Value) -> Value:
+    return tag.bits(63, 32)
+
+
+def size_of(tag: Value) -> Value:
+    return ~tag.zext(32)
+
+
 def is_outside(tag: Value, address: Value, size: int) -> Value:
-    offset = (address.zext(32) - tag.bits(63, 32)).zext(64)
-    return (~tag.zext(32)).zext(64).ltu(offset + size)
+    offset = (address.zext(32) - start_of(tag)).zext(64)
+    return size_of(tag).zext(64).ltu(offset + size)
 
 
 def without_marker(cell: Value) -> Value:

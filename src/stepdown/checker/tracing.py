@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from string import Formatter
-from typing import NamedTuple
 
 from stepdown.checker.services import perform, with_escapes
 from stepdown.checker.shadow import Run
@@ -20,6 +19,7 @@ from stepdown.isa.values import ALWAYS, Register
 from stepdown.machines.machine import Machine
 from stepdown.source.suggest import did_you_mean
 from stepdown.toolchain.build import Build
+from stepdown.tuples import NamedTuple
 
 _STEP_FIELDS = ("step", "pc", "code", "instruction")
 FIELDS = {

@@ -1,7 +1,8 @@
 """Values that nothing has set, followed bit by bit through registers and memory.
 
 Copying such a value is fine, and so is computing with it: a procedure saves registers that it knows nothing
-about, and a structure has padding. It is a mistake once it decides a jump, forms an address, or is printed.
+about, and a structure has padding. It is a mistake once it decides a jump, forms an address, or is printed;
+and so is storing a total that was never cleared.
 
 Every value has a *shade*: a mask of its unset bits, and a cause. The cause's low byte says where the bits
 came from, and the rest names the first instruction to read them, which is the one to blame.
@@ -11,16 +12,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial, reduce
-from typing import NamedTuple
 
 from stepdown.checker.activations import Activations
-from stepdown.checker.atlas import plain_effects
 from stepdown.checker.draft import Check, Context, Draft, offset_from
+from stepdown.checker.instructions import effects_at, only_loads
 from stepdown.checker.reports import Finding, Mark
 from stepdown.checker.shadow import MARGIN, UNSET, Run
 from stepdown.isa import operations as op
-from stepdown.isa.effects import register_value, side_word
+from stepdown.isa.effects import register_value, registers_read, side_word
 from stepdown.isa.values import ALWAYS, Register, Value, apply, concat, constant, select
+from stepdown.tuples import NamedTuple
 
 STACK, HEAP, RESERVED, NOWHERE, LOCAL = range(251, 256)  # a smaller source is a register's slot
 _SOURCES = {
@@ -82,8 +83,7 @@ def _combine(value: Value, shades: list[Shade]) -> Shade:
 
 
 def _sets_part(process: Run, address: int, slot: int) -> bool:
-    found = plain_effects(process, address)
-    values = [value for register, value in found[1].writes if register.slot == slot] if found else []
+    values = [value for register, value in effects_at(process, address).writes if register.slot == slot]
     return any(value.operation is op.OR and value.operands[0].operation is op.AND for value in values)
 
 
@@ -91,6 +91,7 @@ class Unset(Check):
     def __init__(self, context: Context, activations: Activations) -> None:
         super().__init__(context)
         self._activations = activations
+        self._pointer = context.convention.stack_pointer or context.standard.stack_pointer
         self._shades = {
             each.slot: (context.new_register("unset", each.width), context.new_register("cause", 32))
             for each in context.architecture.registers[:STACK]
@@ -156,6 +157,10 @@ class Unset(Check):
             self._store(
                 draft, effects.store.address, self._shade(stored) if is_followed else _clean(stored.width)
             )
+            if draft.origin == "written" and offset_from(self._pointer, effects.store.address) is None:
+                mask, cause = self._shade(stored)
+                is_worked = mask.ne(0) & cause.geu(_UNREAD)
+                draft.check(is_worked, partial(self._judge_stored, draft.address), cause, token=cause + 1)
         self._pop(draft)
         self._enter(draft)
 
@@ -238,19 +243,28 @@ class Unset(Check):
         if mask.known != 0:
             draft.check(when & mask.ne(0), partial(self._judge, draft.address, use), cause, token=cause + 1)
 
+    def _reader(self, cause: int, otherwise: int) -> int:
+        return next((each for each, number in self._readers.items() if number == cause // _UNREAD), otherwise)
+
+    def _judge_stored(self, address: int, process: Run, cause: int) -> Finding | None:
+        """Many exercises print nothing, and leave a total in memory. Its register must be cleared first."""
+        for register, value in effects_at(process, self._reader(cause, address)).writes:
+            is_total = value.operation in (op.ADD, op.SUB) and register_value(register) in value.operands
+            if is_total and register.slot == cause % _UNREAD:
+                return self._judge(address, "is stored here", process, cause)
+        return None
+
     def _judge(self, address: int, use: str, process: Run, cause: int) -> Finding | None:
-        number, source = divmod(cause, _UNREAD)
-        reader = next((each for each, given in self._readers.items() if given == number), address)
+        reader, source = self._reader(cause, address), cause % _UNREAD
         if self.context.reporter.has_blamed(reader):
             return None
         subject = None
-        if source in _SOURCES:
-            what, help = _SOURCES[source]
-        elif self.context.atlas.origin(reader) == "written":
+        if source in _SOURCES or self.context.atlas.origin(reader) != "written":
+            what, help = _SOURCES.get(source, _SOURCES[LOCAL])
+            what = self._variable_read(process, reader, source) or what
+        else:
             what = subject = process.architecture.registers[source].name
             help = f"give {what} a value first; or was another register meant?"
-        else:
-            what, help = _SOURCES[LOCAL]
         is_same = self.context.atlas.span(reader) == self.context.atlas.span(address)
         use = use if self.context.atlas.is_users(address) else "is used"
         hurt = Mark(address, f"{'it' if is_same else 'the result'} {use}")
@@ -261,6 +275,26 @@ class Unset(Check):
         return Finding(
             "uninitialised", f"{what} is used before anything has set it", hurt, guilty, help, subject=subject
         )
+
+    def _variable_read(self, process: Run, reader: int, source: int) -> str:
+        """The name of what that instruction reads, if there is no doubt of it."""
+        atlas = self.context.atlas
+        found, placement, routine = atlas.map_at(reader), atlas.placement(reader), atlas.routine(reader)
+        effects, span = effects_at(process, reader), atlas.span(reader)
+        if not (found and placement and span) or source == HEAP:
+            return ""
+        if only_loads(effects):
+            local, label = found.local_named(placement), found.label_named(placement)
+            names = [local.name] if local else [label.symbol.name] if label and source == RESERVED else []
+        else:
+            read = {process.architecture.registers[slot] for slot in registers_read(*effects.values())}
+            held = [
+                each
+                for each in (routine.variables_at(span.line) if routine else ())
+                if not each.is_parameter and process.architecture.register(each.register or "") in read
+            ]
+            names = [each.name for each in held]
+        return f"`{names[0]}`" if len(names) == 1 else ""
 
     def before_service(self, process: Run, reads: list[Register]) -> Iterator[Finding | None]:
         if self.context.atlas.is_users(process.pc):

@@ -49,6 +49,8 @@ class Watchers:
             self.program = self._profiler.instrument(self.program)
 
     def run_checked(self, checker: Checker, process: Run) -> Result:
+        from stepdown.checker.postmortem import located
+
         asked = self._asked
         checker.attach(process)
         result = drive(process, asked.max_steps, asked.speed, lambda steps: checker.run(process, steps))
@@ -59,7 +61,7 @@ class Watchers:
             return Result(process, result.stop._replace(status=Status.CHECK_FAILED))
         if reason == "budget" and process.steps != asked.max_steps:  # it was stopped in an endless loop
             return Result(process, Stop("exited", Status.CHECK_FAILED))
-        return result
+        return located(result, checker.reporter)
 
     def finish(self, process: Run, inputs: list[str]) -> None:
         if self._asked.trace_file:

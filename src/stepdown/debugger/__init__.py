@@ -1,5 +1,6 @@
 """A debugger that runs backwards, as a library. Start with `Session`."""
 
+from stepdown.checker.atlas import Line
 from stepdown.debugger.calling import Call, Caller
 from stepdown.debugger.checking import Finding
 from stepdown.debugger.errors import Refusal
@@ -7,7 +8,6 @@ from stepdown.debugger.events import Breakpoint, Change, Event, Hit
 from stepdown.debugger.session import Session
 from stepdown.debugger.showing import Shown
 from stepdown.debugger.stack import Cell, StackFrame
-from stepdown.debugger.symbols import Line
 
 __all__ = [
     "Breakpoint",

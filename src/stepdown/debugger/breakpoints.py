@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from stepdown.checker.atlas import Line
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.events import Breakpoint, Trigger, Watch
 from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.state import Future, InMemory, InRegisters, Item, ProgramCounter, Unknowable
-from stepdown.debugger.symbols import Line
 from stepdown.debugger.syntax import Node
 from stepdown.engine.calls import call_depth
 from stepdown.isa.effects import register_value

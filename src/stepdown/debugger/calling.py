@@ -10,7 +10,6 @@ caller.result(process, call)
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stepdown.debugger.controls import with_controls
 from stepdown.debugger.errors import Refusal
@@ -22,6 +21,7 @@ from stepdown.engine.system import System
 from stepdown.isa.architecture import Convention
 from stepdown.isa.effects import Effects
 from stepdown.isa.values import Register
+from stepdown.tuples import NamedTuple
 
 
 class Bits(NamedTuple):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from bisect import insort
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.engine.process import Process, Snapshot
 from stepdown.engine.stops import Stop
 from stepdown.engine.system import System
 from stepdown.source.diagnostics import Diagnostic
 from stepdown.toolchain.build import Build
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.checker.checker import Checker

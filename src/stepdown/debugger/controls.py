@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, NoReturn
+from typing import NoReturn
 
 from stepdown.engine.calls import depth_register, track_calls
 from stepdown.engine.program import Program
@@ -11,6 +11,7 @@ from stepdown.isa.architecture import Convention
 from stepdown.isa.effects import Effects, Escape, register_value
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register, Value
+from stepdown.tuples import NamedTuple
 
 
 class Controls(NamedTuple):

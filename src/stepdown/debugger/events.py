@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.debugger.showing import Shown
 from stepdown.debugger.state import Item
@@ -10,6 +10,7 @@ from stepdown.debugger.syntax import Node
 from stepdown.engine.calls import Frame
 from stepdown.engine.stops import Reason as StopReason
 from stepdown.source.diagnostics import Diagnostic
+from stepdown.tuples import NamedTuple
 
 Trigger = Literal["change", "write", "read", "access"]
 Cause = Literal["instruction", "interrupt", "edit"]

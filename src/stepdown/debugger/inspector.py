@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import NamedTuple
 
+from stepdown.checker.atlas import Line
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.expressions import Evaluator
 from stepdown.debugger.layouts import Layout, Survey, Surveyor
 from stepdown.debugger.scope import Scope
 from stepdown.debugger.showing import Shown, show
 from stepdown.debugger.state import Present, State, Viewpoint
-from stepdown.debugger.symbols import Line, Symbols
+from stepdown.debugger.symbols import Symbols
 from stepdown.engine.calls import Frame, call_depth, frames
 from stepdown.engine.process import Process
 from stepdown.engine.system import System
@@ -20,6 +20,7 @@ from stepdown.isa.architecture import Convention
 from stepdown.isa.values import Register
 from stepdown.machines.machine import Machine
 from stepdown.objects.debug import Variable
+from stepdown.tuples import NamedTuple
 
 
 class Activation(NamedTuple):

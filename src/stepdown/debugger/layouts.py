@@ -12,13 +12,13 @@ Each instruction gets the facts of the shortest path to it.
 from __future__ import annotations
 
 from collections import deque
-from typing import NamedTuple
 
 from stepdown.debugger.symbols import Symbols
 from stepdown.isa import operations as op
 from stepdown.isa.architecture import Convention
 from stepdown.isa.effects import Effects, Jump, Load, registers_read
 from stepdown.isa.values import Register, Value
+from stepdown.tuples import NamedTuple
 
 MAX_INSTRUCTIONS = 4000
 MAX_NESTING = 24

@@ -10,7 +10,6 @@ stretches of the past, forwards.
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Sequence
-from typing import NamedTuple
 
 from stepdown.debugger.events import RUNNING, Breakpoint, Event, Hit
 from stepdown.debugger.inspector import Inspector
@@ -20,6 +19,7 @@ from stepdown.debugger.traps import ANY_DEPTH, ANY_INSTRUCTION, ANY_LINE, Goal, 
 from stepdown.engine.calls import call_depth
 from stepdown.engine.stops import Stop
 from stepdown.engine.tiering import NEVER
+from stepdown.tuples import NamedTuple
 
 Motion = Generator[Event, None, Event]
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from stepdown.checker.atlas import Routine
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.state import InMemory, InRegisters, Item, ProgramCounter, State
-from stepdown.debugger.symbols import Routine, Symbols
+from stepdown.debugger.symbols import Symbols
 from stepdown.debugger.types import Type, integer, raw
 from stepdown.isa.architecture import Convention
 from stepdown.isa.values import Register, constant
@@ -28,12 +29,8 @@ class Scope:
         self.routine = symbols.routine_at(address)
 
     def variables(self) -> Iterator[Variable]:
-        """The parameters and the locals that are in scope, outermost first."""
         line = self.symbols.line_at(self.address)
-        for variable in self.routine.procedure.variables if self.routine else ():
-            first, last = variable.lines
-            if variable.is_parameter or line is None or first <= line.number <= last:
-                yield variable
+        return self.routine.variables_at(line and line.number) if self.routine else iter(())
 
     def look_up(self, name: str, state: State) -> Item:
         """The user's names hide registers, which a `$` always reaches."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from time import perf_counter
 
+from stepdown.checker.atlas import Line
 from stepdown.debugger.breakpoints import Breakpoints
 from stepdown.debugger.calling import Argument, Call, Caller
 from stepdown.debugger.checking import CHECKED_STEPS, Checking, Finding
@@ -16,7 +17,6 @@ from stepdown.debugger.keyboard import Typed
 from stepdown.debugger.motions import STEPPED, Motion, Motions
 from stepdown.debugger.showing import Shown, examine, show
 from stepdown.debugger.stack import StackFrame, stack_frames
-from stepdown.debugger.symbols import Line
 from stepdown.debugger.timeline import Timeline
 from stepdown.debugger.traps import ANY_INSTRUCTION, Goal
 from stepdown.debugger.values import assign, call_arguments, returned_value

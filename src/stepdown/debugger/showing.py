@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.expressions import Evaluator
@@ -11,6 +10,7 @@ from stepdown.debugger.state import InMemory, Item, read
 from stepdown.debugger.types import Type, raw
 from stepdown.isa.operations import as_float, float_bits
 from stepdown.isa.values import constant
+from stepdown.tuples import NamedTuple
 
 MAX_ELEMENTS = 200  # in one value, however it nests
 FORMATS = {

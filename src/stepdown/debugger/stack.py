@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from stepdown.checker.atlas import Line
 from stepdown.debugger.inspector import Activation, Inspector
 from stepdown.debugger.showing import Shown, show
-from stepdown.debugger.symbols import Line
 from stepdown.debugger.types import Type, raw
+from stepdown.tuples import NamedTuple
 
 Role = Literal["saved", "argument", "local", "other"]
 

@@ -7,7 +7,7 @@ all constants and fold to a number. Read from the `Future`, they become a test t
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.types import Type
@@ -18,6 +18,7 @@ from stepdown.isa import operations as op
 from stepdown.isa.architecture import View
 from stepdown.isa.effects import Effects, Load, register_value
 from stepdown.isa.values import NEVER, Register, Value, concat, constant, select
+from stepdown.tuples import NamedTuple
 
 
 class InMemory(NamedTuple):

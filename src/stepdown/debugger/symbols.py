@@ -7,47 +7,22 @@ makes `step` pass over them.
 from __future__ import annotations
 
 import os
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
-from stepdown.checker.atlas import plain_effects
+from stepdown.checker.atlas import ImageMap, Line, Routine
+from stepdown.checker.instructions import delayed_by, plain_effects
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.types import Type, Types, raw
 from stepdown.engine.process import Process
 from stepdown.engine.system import System
-from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.isa.effects import Effects, Jump
-from stepdown.objects.debug import DebugInfo, Procedure, Variable
+from stepdown.objects.debug import Variable
 from stepdown.objects.image import Image, Located
-from stepdown.objects.model import ObjectFile
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source, Span
-
-
-class Line(NamedTuple):
-    source: Source
-    number: int
-
-    def __str__(self) -> str:
-        return f"{self.source.name}:{self.number}"
-
-    @property
-    def text(self) -> str:
-        return self.source.lines[self.number - 1]
-
-
-class Routine(NamedTuple):
-    """A compiled procedure as it was loaded. `body` is the first address after its prologue."""
-
-    procedure: Procedure
-    info: DebugInfo
-    module: ObjectFile
-    start: int
-    body: int
-    end: int
+from stepdown.tuples import NamedTuple
 
 
 class Global(NamedTuple):
@@ -86,14 +61,14 @@ class Symbols:
 
     def routine_at(self, address: int) -> Routine | None:
         index = self._holding(address)
-        return index.routine_at(address) if index else None
+        return index.routine(address) if index else None
 
     def label_at(self, address: int) -> str:
         """Such as `main+16`, or nothing."""
         index = self._holding(address)
         if index is None:
             return ""
-        if routine := index.routine_at(address):
+        if routine := index.routine(address):
             name, start = routine.procedure.name, routine.start
         elif (label := index.image.label_before(address)) and not label.symbol.name.startswith(".L"):
             name, start = label.symbol.name, label.address
@@ -118,12 +93,7 @@ class Symbols:
 
     def delayed_by(self, address: int) -> Jump | None:
         """The jump whose delay slot this is."""
-        before = address - self.architecture.instruction_align
-        region = self.process.memory.region_at(before)
-        if region is None or DELAY_SLOTS not in region.traits | self.process.code.traits:
-            return None
-        effects = self.effects_at(before)
-        return effects.jump if effects and effects.jump and effects.jump.delay != "none" else None
+        return delayed_by(self.process, address)
 
     # From a name
 
@@ -133,12 +103,10 @@ class Symbols:
         return [source for index in self._all() for source in index.lines]
 
     def find(self, name: str, near: int = 0) -> Located | None:
-        """The module at `near` is asked first. Letter case counts only if it has to."""
+        """The module at `near` is asked first."""
         index = self._holding(near)
-        if index and (placed := index.image.section_at(near)):
-            symbol = placed.module.symbols.get(name)
-            if symbol and symbol.is_defined and symbol.section in index.image.section_addresses:
-                return Located(index.image.address_of(symbol), symbol, placed.module)
+        if index and (placed := index.image.section_at(near)) and (own := index.located(placed.module, name)):
+            return own
         return next(filter(None, (each.image.find(name) for each in self._all())), None)
 
     def find_loosely(self, name: str) -> Located | None:
@@ -196,7 +164,7 @@ class Symbols:
             return types.word
         if first.content == "instruction":
             return types.function
-        size, bits = index.extent(address), first.size * types.unit_bits
+        size, bits = index.data_size(address), first.size * types.unit_bits
         is_quoted = first.content == "data" and any(mark in first.span.text for mark in ('"', "C'", "c'"))
         element = types.char if is_quoted else raw(bits) if bits in (8, 16) else types.word
         if size < types.size(element):
@@ -229,21 +197,17 @@ class Symbols:
         raise Refusal(f"{line.source.name} has no code at or after line {line.number}")
 
 
-class _Index:
-    """What is known about one image. Each part is worked out when first wanted."""
+class _Index(ImageMap):
+    """What else the debugger knows about one image."""
 
     def __init__(self, image: Image, types: Types) -> None:
-        self.image = image
+        super().__init__(image, types.size(types.word))
         self.types = types
 
     def span_at(self, address: int) -> Span | None:
-        placement, placed = self.image.placement_at(address), self.image.section_at(address)
-        if placement is None or placed is None or placed.module.is_member:
-            return None
-        if not placement.span.source.origins:
-            return placement.span
-        origin = placement.span.origin
-        return origin and (origin, *origin.calls())[-1]  # a C macro counts as the line that uses it
+        """A C macro counts as the line that uses it."""
+        span = self.span(address)
+        return (span, *span.calls())[-1] if span and self.origin(address) == "compiled" else span
 
     @cached_property
     def lines(self) -> dict[Source, dict[int, list[int]]]:
@@ -264,64 +228,11 @@ class _Index:
         return {each.symbol.name.lower(): each for each in reversed([*self.image.symbols()])}
 
     @cached_property
-    def _label_addresses(self) -> list[int]:
-        return sorted(each.address for each in self.image.symbols() if each.symbol.is_label)
-
-    def extent(self, address: int) -> int:
-        """How far the data at a label reaches."""
-        following = self._label_addresses[bisect_right(self._label_addresses, address) :][:1]
-        end = address
-        while end not in following and (placement := self.image.placement_at(end)):
-            if placement.content == "instruction" or self.image.section_at(end) != self.image.section_at(
-                address
-            ):
-                break
-            end = min([placement.offset + placement.size, *following])
-        return end - address
-
-    def _located(self, module: ObjectFile, name: str) -> Located | None:
-        symbol = module.symbols.get(name)
-        if symbol and symbol.is_defined and symbol.section in self.image.section_addresses:
-            return Located(self.image.address_of(symbol), symbol, module)
-        return self.image.find(name) if symbol and symbol.binding != "local" else None
-
-    @cached_property
     def globals(self) -> list[Global]:
         return [
             Global(variable, self.types.table(module.debug)[variable.type], located)
             for module in self.image.modules
             if module.debug
             for variable in module.debug.variables
-            if (located := self._located(module, variable.symbol or ""))
+            if (located := self.located(module, variable.symbol or ""))
         ]
-
-    @cached_property
-    def routines(self) -> list[Routine]:
-        """By address."""
-        found = {
-            located.address: (procedure, module.debug, module)
-            for module in self.image.modules
-            if module.debug
-            for procedure in module.debug.procedures
-            if (located := self._located(module, procedure.symbol)) and located.module is module
-        }
-        starts, routines = sorted(found), []
-        for start, following in zip(starts, [*starts[1:], 1 << 32], strict=False):
-            if placed := self.image.section_at(start):
-                end = min(following, placed.end)
-                routines.append(Routine(*found[start], start, self._body(found[start][0], start, end), end))
-        return routines
-
-    def _body(self, procedure: Procedure, start: int, end: int) -> int:
-        """The compiler attributes a prologue to the procedure's name."""
-        address = start
-        while address < end and (placement := self.image.placement_at(address)):
-            origin = placement.span.origin
-            if origin is None or origin.text != procedure.name:
-                return address
-            address += placement.size
-        return start
-
-    def routine_at(self, address: int) -> Routine | None:
-        index = bisect_right(self.routines, address, key=lambda routine: routine.start)
-        return self.routines[index - 1] if index and address < self.routines[index - 1].end else None

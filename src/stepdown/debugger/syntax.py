@@ -5,10 +5,10 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.debugger.errors import Refusal
 from stepdown.source.text import encode_text
+from stepdown.tuples import NamedTuple
 
 MAX_TOKENS = 200  # which also bounds the nesting
 

@@ -8,21 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import NamedTuple
 
+from stepdown.checker.atlas import Line
 from stepdown.debugger.controls import Controls
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.events import Breakpoint, Watch
 from stepdown.debugger.expressions import Evaluator
 from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.state import Future, InMemory, InRegisters, Unknowable, overlaps, read
-from stepdown.debugger.symbols import Line
 from stepdown.debugger.syntax import Node
 from stepdown.engine.calls import innermost_stack_pointer
 from stepdown.isa.architecture import View
 from stepdown.isa.effects import Effects, Escape, Load, register_value
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import ALWAYS, NEVER, Value, constant
+from stepdown.tuples import NamedTuple
 
 ANY_LINE, ANY_INSTRUCTION = 0, 0xFFFF_FFFF
 ANY_DEPTH = 0xFFFF_FFFF

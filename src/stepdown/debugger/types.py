@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.isa.architecture import Architecture
 from stepdown.objects.debug import DebugInfo, TypeKind
+from stepdown.tuples import NamedTuple
 
 
 class Field(NamedTuple):

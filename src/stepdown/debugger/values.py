@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
+from stepdown.checker.atlas import Routine
 from stepdown.debugger.calling import Argument, Bits
 from stepdown.debugger.errors import Refusal
 from stepdown.debugger.expressions import Evaluator
 from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.showing import Shown, show
 from stepdown.debugger.state import InMemory, InRegisters, Item, Present, Viewpoint
-from stepdown.debugger.symbols import Routine
 from stepdown.debugger.syntax import Node, unescape
 from stepdown.debugger.types import Type
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
 
 from stepdown.explain.formulas import State
 from stepdown.explain.instruction import Explanation, explain_instruction
@@ -21,6 +20,7 @@ from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
 from stepdown.source.diagnostics import BuildError, Diagnostic, error
 from stepdown.source.text import Source
+from stepdown.tuples import NamedTuple
 
 LINE_NAME = "<line>"
 MAX_ASSUMED_LABELS = 4

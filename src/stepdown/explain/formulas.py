@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.isa import operations as op
 from stepdown.isa.effects import Effects, Load
 from stepdown.isa.values import Register, Value, constant
 from stepdown.machines.guide import Guide
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.explain.formulas import Formulas, State
 from stepdown.isa.cpu import ByteOrder
 from stepdown.isa.table import Decoded
 from stepdown.machines.machine import Machine
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 from stepdown.isa.table import Decoded
 from stepdown.machines.machine import Machine
@@ -16,6 +15,7 @@ from stepdown.source.files import Includer, includer
 from stepdown.source.text import Span
 from stepdown.toolchain.build import Build, build, translate
 from stepdown.toolchain.inputs import Given, choose_machine, read_input
+from stepdown.tuples import NamedTuple
 
 
 class Item(NamedTuple):

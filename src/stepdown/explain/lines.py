@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
 from stepdown.explain.formulas import State
 from stepdown.explain.instruction import NOTHING_KNOWN, Explanation, explain_instruction
@@ -13,6 +12,7 @@ from stepdown.explain.items import Item, Reference
 from stepdown.linker.map import describe_patch, target_text
 from stepdown.source.text import Span
 from stepdown.toolchain.build import Build
+from stepdown.tuples import NamedTuple
 
 MAX_BYTES_SHOWN = 16
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.cli import report
 from stepdown.cli.repl import stopping, wording
@@ -14,6 +14,7 @@ from stepdown.cli.repl.table import command, expand, number
 from stepdown.debugger import Line, Refusal, Shown
 from stepdown.debugger.showing import FORMATS
 from stepdown.source.text import Source
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.cli.repl.shell import Shell

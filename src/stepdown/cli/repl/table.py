@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from stepdown.debugger import Refusal
 from stepdown.machines.settings import parse_number
 from stepdown.source.suggest import did_you_mean
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.cli.repl.shell import Shell

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from stepdown.explain.diff import final, images, listings, objects, symbols, traces
 from stepdown.explain.diff.case import Case
@@ -14,6 +13,7 @@ from stepdown.machines.settings import Settings
 from stepdown.source.diagnostics import BuildError, Diagnostic, Mistake
 from stepdown.source.files import Includer
 from stepdown.toolchain.inputs import Binary, Given, classify
+from stepdown.tuples import NamedTuple
 
 
 class Kind(NamedTuple):

@@ -9,12 +9,12 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from stepdown.explain.items import Reference
 from stepdown.source.diagnostics import Diagnostic, Mistake, error
 from stepdown.source.files import decode_source
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 MAX_LINES = 500_000
 MAX_LINE_LENGTH = 10_000

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from stepdown.explain.diff.case import Case, counted, units
 from stepdown.explain.diff.fields import check_item, wrong_address
 from stepdown.explain.items import Item
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 PAGE = 256
 NEAR = 16  # units: how far code is looked for on each side of where it should be

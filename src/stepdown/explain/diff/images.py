@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
 from stepdown.explain.diff.case import Case, difference, digits_in, tokens_in
 from stepdown.explain.diff.contents import Contents, Run, check_contents, check_nothing_else, summary
 from stepdown.explain.items import Item
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_IMAGE_BYTES = 16 << 20
 

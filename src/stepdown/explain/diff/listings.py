@@ -12,7 +12,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, islice, pairwise
-from typing import NamedTuple
 
 from stepdown.explain.diff.case import Case, Token, counted, difference, digits_in, tokens_in, units
 from stepdown.explain.diff.fields import check_item, wrong_address
@@ -21,6 +20,7 @@ from stepdown.explain.vocabulary import vocabulary
 from stepdown.isa.table import Instruction
 from stepdown.source.diagnostics import Mistake
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 LOOKAHEAD = 500  # rows, such as comments and macro definitions, between one statement and the next
 ADDRESS_COLUMNS = (0, 1, 2, 3)

@@ -6,7 +6,6 @@ Each likely cause is a test: it is named only if making that mistake gives exact
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from stepdown.engine.describe import name_of, place_of
 from stepdown.engine.host import Host
@@ -21,6 +20,7 @@ from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import Diagnostic, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 Place = Register | int | None  # a register, an address, or the PC
 Guesses = Iterator[tuple[int | None, str]]

@@ -6,12 +6,12 @@ The value is in whichever column, counted from the name, agrees with the truth m
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.explain.diff.case import Case, Token, counted, difference, tokens_in
 from stepdown.explain.diff.fields import wrong_address
 from stepdown.objects.image import Located
 from stepdown.source.diagnostics import Mistake
+from stepdown.tuples import NamedTuple
 
 COLUMNS = (1, -1, 2, -2, 3, -3, 4)
 SAMPLE = 300  # rows that vote

@@ -12,11 +12,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from stepdown.explain.diff.case import Case, Token, digits_in, tokens_in
 from stepdown.isa.values import Register
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 SAMPLE = 200  # lines that vote on the column that holds the PC
 

@@ -9,9 +9,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import NamedTuple
 
-from stepdown.checker.atlas import plain_effects
+from stepdown.checker.instructions import effects_at
 from stepdown.checker.tracing import Step, traced
 from stepdown.explain.diff.case import Case, Token, counted, digits_in
 from stepdown.explain.diff.steps import Divergence, Place, describe, start
@@ -21,6 +20,7 @@ from stepdown.isa.operands import Bank
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import Mistake
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_SILENT_STEPS = 100_000  # in a row, that a trace of writes does not show
 
@@ -70,8 +70,7 @@ class _Run:
         process.settle()  # an interrupt is taken between two rows
         pc, before = process.pc, list(process.registers)
         if pc not in self._is_service:
-            found = plain_effects(process, pc)
-            self._is_service[pc] = bool(found and is_service(found[1]))
+            self._is_service[pc] = is_service(effects_at(process, pc))
         self._told.clear()
         self.has_ended = process.run(1).reason != "budget"
         writes = [write for step in self._told for write in step.writes]
@@ -113,8 +112,7 @@ class _Run:
 
     def _take_start_from(self, row: Row, *, is_after: bool) -> None:
         """What registers hold at the start is each simulator's own affair."""
-        found = plain_effects(self.process, self.process.pc)
-        written = {register for register, _ in found[1].writes} if found and is_after else set()
+        written = dict(effects_at(self.process, self.process.pc).writes if is_after else ())
         for place, token in row.shown:
             if isinstance(place, Register) and not (place in written or place.is_zero or place.width > 32):
                 self.process[place] = self.given[place] = (token.number(self.radix) or 0) % (1 << place.width)
