@@ -97,8 +97,24 @@ def test_a_missing_symbol_or_version_is_named(shop):
 def test_a_version_script_hides_names_and_reports_its_mistakes(shop):
     shop.write(main_s=CALL_F, a_map="{ global: g*; local: *; };", b_map="V1 {\n  global: f\n};")
     share(shop, "libf.so", routine("f", "nop") + routine("g", tail_call("f")), "--version-script a.map")
-    assert "`f` is not defined" in shop.refusal("run main.s -lf")
+    assert "libf.so has it, but does not export it" in shop.refusal("run main.s -lf")
     assert "b.map:3:1" in shop.refusal("ld --shared library.s --version-script b.map")
+
+
+@pytest.mark.parametrize("entry", ['"f";', "f/* the only one */;", 'extern "C" { f; };', 'extern "C" { f };'])
+def test_a_version_script_may_spell_a_name_as_for_gnu_ld(shop, entry):
+    shop.write(main_s=CALL_F, a_map=f"V1 {{ global: {entry} local:*; }};")
+    share(shop, "libf.so", routine("f", "li $v0, 7"), "--version-script a.map")
+    assert shop.do("run main.s -lf") == "7"
+
+
+def test_one_library_more_than_the_limit_is_refused_by_name(shop, monkeypatch):
+    monkeypatch.setattr("stepdown.loader.dynamic.MAX_LIBRARIES", 2)
+    shop.write(main_s=CALL_F)
+    for name in "abd":
+        share(shop, f"lib{name}.so", routine("f", "li $v0, 7"))
+    assert shop.do("run main.s -la -lb") == "7"
+    assert "may have 2 libraries" in shop.refusal("run main.s -la -lb -ld")
 
 
 def test_a_library_must_be_position_independent(shop):

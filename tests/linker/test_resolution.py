@@ -174,3 +174,26 @@ def test_errors_about_compiled_names_show_the_c():
 def test_an_address_is_named_by_a_label_in_its_own_section():
     program = "A START 0\n EXTDEF AEND\n RSUB\nAEND EQU *\nB CSECT\n RSUB\n END\n"
     assert build(program, "sicxe").image.label_before(3).symbol.name == "B"
+
+
+def test_an_exported_alias_of_a_weak_label_names_that_files_own():
+    alias = ".data\n.word 0\n.weak w\nw: .word 7\n.globl x\nx = w\n"
+    assert output([PRINT_X, alias, ".data\n.globl w\nw: .word 8"], "mips", dialect="gnu") == "7"
+
+
+@pytest.mark.parametrize("value", ["other + 4", "here + here"])
+def test_an_equate_that_no_symbol_table_can_hold_is_not_exported(value):
+    alias = f".data\nhere: .word 0\n.globl x, other\nx = {value}\n"
+    (refusal,) = errors([PRINT_X, alias], "mips", dialect="gnu")
+    assert (refusal.code, refusal.span.text) == ("address-arithmetic", value)
+
+
+def test_a_file_that_is_given_with_its_own_object_is_named(shop):
+    shop.do("as sum.s -o sum.o")
+    assert "sum.s is in the program twice" in shop.refusal("run total.s sum.s sum.o")
+
+
+def test_an_error_shows_twenty_uses_and_counts_the_rest():
+    for uses, notes in ((20, ()), (23, ("also used: 3 more places",))):
+        (refusal,) = errors(".globl f\nmain:\n" + "jal f\n" * uses, "mips")
+        assert (len(refusal.labels), refusal.notes) == (20, notes)

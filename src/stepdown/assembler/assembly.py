@@ -242,17 +242,7 @@ class Assembly:
     def finish(self) -> ObjectFile:
         """Encode what was deferred and settle the symbol table. The caller checks the report."""
         for key in self._equates:
-            try:
-                value = self._values[key] if key in self._values else self._solve(key)
-            except Mistake as mistake:
-                self.report.add(mistake.diagnostic)
-                value = Sum(0)
-                self._values.update(dict.fromkeys(self._waiting, value))  # they fail for the same reason
-            symbol = self.module.symbols[key]
-            symbol.section, symbol.value = (
-                value.base if isinstance(value.base, Section) else None,
-                value.number,
-            )
+            self._settle(key)
         for site, size, encode in self._deferred:
             try:
                 data = encode(site)
@@ -267,6 +257,26 @@ class Assembly:
             if declared and declared.binding != "common":
                 declared.binding = binding
         return self.module
+
+    def _settle(self, key: str) -> None:
+        """Put an equate in the symbol table, which can hold only a number or a place in a section."""
+        try:
+            value = self._values[key] if key in self._values else self._solve(key)
+        except Mistake as mistake:
+            self.report.add(mistake.diagnostic)
+            value = Sum(0)
+            self._values.update(dict.fromkeys(self._waiting, value))  # they fail for the same reason
+        symbol, base = self.module.symbols[key], value.base
+        if isinstance(base, Symbol) and base.section:  # an alias of a weak label names this module's own
+            symbol.section, symbol.value = base.section, base.value + value.number
+        else:
+            symbol.section, symbol.value = base if isinstance(base, Section) else None, value.number
+        if value.terms and not symbol.section and key in self._declared:
+            message = (
+                f"`{symbol.name}` cannot be exported, as its value is not known until the program is linked"
+            )
+            help = "define it in each file that uses it"
+            self.report.add(error("address-arithmetic", message, self._equates[key].span, help=help))
 
     def _bytes(self, number: int, size: int) -> bytes:
         length = size * self.unit_bytes

@@ -34,6 +34,8 @@ def undefined_symbols(resolution: Resolution, export_help: str) -> Iterator[Diag
         hidden = known.get(name) or known.get(resolution.key_of(target), [])
         if hidden:
             help = "take `static` off its definition" if hidden[0][1].debug else export_help.format(name)
+        elif keeper := next((each for each in resolution.shared_libraries if name in each.private), None):
+            help = f"{keeper.name} has it, but does not export it"
         else:
             help = did_you_mean(name, names)
         places = _uses(resolution, uses)
@@ -57,6 +59,9 @@ def duplicate_symbol(resolution: Resolution, key: str, show_uses: bool) -> Diagn
     places.append(_definition(first, owners[first], "first defined here"))
     message = f"`{first.name}` is defined in {len(rivals)} modules"
     help = "rename one of them, or keep it private to its own file"
+    if first.span and str(first.span) == str(others[0].span):
+        name = first.span.source.name
+        help = f"{name} is in the program twice: is it given twice, given with its object, or included?"
     return _at(error("duplicate-symbol", message, help=help), places)
 
 

@@ -10,6 +10,7 @@ member's section that nothing reaches is dropped.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
 from stepdown.objects.image import Pulled
@@ -43,6 +44,7 @@ class SharedLibrary:
     def __init__(self, file_name: str, modules: Sequence[ObjectFile]) -> None:
         dynamic = modules[0].dynamic
         self.name = (dynamic and dynamic.soname) or file_name
+        self._modules = modules
         self.exports = exports_of(modules)
         self.borrowed = exports_of(module for module in modules if module.is_member).keys()
         uses = [each for module in modules for section in module.sections for each in section.relocations]
@@ -51,6 +53,14 @@ class SharedLibrary:
             each.target for each in uses if isinstance(each.target, Symbol) and not each.target.is_defined
         )
         self.wants = list(dict.fromkeys(each.name for each in imports if each.binding != "weak"))
+
+    @cached_property
+    def private(self) -> set[str]:
+        """What its own modules define, but keep to themselves."""
+        symbols = (
+            each for module in self._modules if not module.is_member for each in module.symbols.values()
+        )
+        return {each.name for each in symbols if each.binding == "local"}
 
     def find(self, name: str, version: str = "") -> Symbol | None:
         return find_export(self.exports, name, version)

@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.text import Source, Span
 
-_TOKEN = re.compile(r"/\*.*?\*/|#[^\n]*|([{};:]|[^\s{};:#]+)", re.DOTALL)
+_TOKEN = re.compile(r'/\*.*?(?:\*/|\Z)|#[^\n]*|([{};:]|"[^"\n]*"|(?:(?!/\*)[^\s{};:#])+)', re.DOTALL)
 _PUNCTUATION = ("{", "}", ";", ":", "")
 
 
@@ -37,7 +37,7 @@ class _Parser:
         self.tokens = [Span(source, end, end), *reversed(spans)]
 
     def rules(self) -> Iterator[tuple[str, str | None]]:
-        """script: (NAME? "{" (("global" | "local") ":" | PATTERN ";")* "}" NAME* ";")*"""
+        """script: (NAME? "{" (("global" | "local") ":" | entry ";")* "}" NAME* ";")*"""
         while self.tokens[-1].text:
             version = "" if self.tokens[-1].text == "{" else self._name()
             self._expect("{")
@@ -47,16 +47,26 @@ class _Parser:
                 if word in ("global", "local") and self._accept(":"):
                     is_local = word == "local"
                 else:
-                    yield word, None if is_local else version
+                    yield from ((each, None if is_local else version) for each in self._entry(word))
                     self._expect(";")
             while self.tokens[-1].text not in _PUNCTUATION:
                 self._name()
             self._expect(";")
 
+    def _entry(self, word: str) -> Iterator[str]:
+        """entry: PATTERN | "extern" '"C"' "{" (PATTERN ";"?)* "}" """
+        if word == "extern" and self._accept('"C"'):
+            self._expect("{")
+            while not self._accept("}"):
+                yield self._name()
+                self._accept(";")
+        else:
+            yield word
+
     def _name(self) -> str:
         if self.tokens[-1].text in _PUNCTUATION:
             raise BuildError(error("version-script", "expected a name", self.tokens[-1]))
-        return self.tokens.pop().text
+        return self.tokens.pop().text.strip('"')
 
     def _accept(self, text: str) -> bool:
         return self.tokens[-1].text == text and bool(self.tokens.pop())

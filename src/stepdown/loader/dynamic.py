@@ -190,13 +190,15 @@ class _Loader:
 
     def _find_room(self, name: str, size: int, align: int) -> int:
         """The highest free place."""
+        if len(self.loaded) > MAX_LIBRARIES:
+            raise LoadError("too-large", f"{name}: a process may have {MAX_LIBRARIES:,} libraries")
         bottom, top = self.space.library_area
         for other in sorted(self.loaded[1:], key=lambda each: -each.start):
             if (top - size) // align * align >= other.end:
                 break
             top = other.start
         start = (top - size) // align * align
-        if start <= max(bottom - 1, PROGRAM_HANDLE) or len(self.loaded) > MAX_LIBRARIES:
+        if start <= max(bottom - 1, PROGRAM_HANDLE):
             raise LoadError("too-large", f"{name}: there is no room left in memory for this library")
         return start
 
