@@ -1,6 +1,7 @@
 """Objects keep what their sources knew, never trust stale knowledge, and are refused when damaged."""
 
 import json
+import os
 import random
 import zlib
 
@@ -12,6 +13,7 @@ from stepdown import machines
 from stepdown.objects import portable
 from stepdown.objects.archive import Member, write_archive
 from stepdown.objects.debug import DebugInfo, DebugType, Procedure, Variable
+from stepdown.objects.debug import Member as Field
 from stepdown.source.text import Source
 from stepdown.toolchain.dump import dump
 from stepdown.toolchain.inputs import classify
@@ -226,3 +228,47 @@ def test_a_portable_object_cannot_smuggle_in_another_machines_module(shop):
 def test_an_object_remembers_what_it_was_assembled_for(shop, option, text, printed):
     shop.write(a_asm=text)
     assert shop.do(f"as a.asm {option} -o a.obj", "ld a.obj -o a", "run a") == printed
+
+
+INT = DebugType("signed", "int", 4)
+IMPOSSIBLE_TYPES = {
+    "missing": (),
+    "points at itself": (DebugType("pointer", "p", 4, 0),),
+    "holds itself": (DebugType("struct", "s", 4, members=(Field("again", 0, 0),)),),
+    "no element": (DebugType("array", "a", 4),),
+    "negative size": (INT._replace(size=-1),),
+    "wide field": (INT, DebugType("struct", "s", 4, members=(Field("bits", 0, 0, 0, 1 << 40),))),
+}
+
+
+@pytest.mark.parametrize("name", IMPOSSIBLE_TYPES)
+def test_debugging_data_with_an_impossible_type_is_refused(name):
+    (module,) = build("main: nop", "mips").modules
+    module.debug = DebugInfo("f.c", IMPOSSIBLE_TYPES[name], (Variable("n", 0),), ())
+    with pytest.raises(stepdown.BuildError, match="damaged"):
+        portable.decode("f.o", portable.encode([module]), ())
+
+
+@pytest.mark.parametrize("change", [{"size": -3}, {"size": 9}, {"offset": -1}])
+def test_a_placement_outside_its_section_is_refused(change):
+    (module,) = build(" RSUB\n", "sicxe").modules
+    placements = module.sections[0].placements
+    placements[0] = placements[0]._replace(**change)
+    with pytest.raises(stepdown.BuildError, match="damaged"):
+        portable.decode("f.obj", portable.encode([module]), ())
+
+
+@pytest.mark.parametrize("limit", ["MAX_BODY_BYTES", "MAX_LISTS"])
+def test_a_body_that_expands_too_far_is_refused_as_that(limit, monkeypatch):
+    data = portable.encode(build(" RSUB\n", "sicxe").modules)
+    monkeypatch.setattr(portable, limit, 10)
+    with pytest.raises(stepdown.BuildError, match="over the limit"):
+        portable.decode("f.obj", data, ())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+@pytest.mark.parametrize(("command", "mode"), [("as sum.s", 0o640), ("ld sum.s", 0o750)])
+def test_an_output_is_as_private_as_the_file_that_it_replaces(shop, command, mode):
+    (shop / "out").touch(0o640)
+    shop.do(f"{command} -o out")
+    assert (shop / "out").stat().st_mode & 0o777 == mode

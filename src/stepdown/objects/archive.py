@@ -19,6 +19,8 @@ MAGIC = ARCHIVE_MAGIC
 
 _HEADER_BYTES = 60
 _SHORT_NAME_BYTES = 15
+_LONG_NAME_BYTES = 4096
+_BSD_INDEX = "__.SYMDEF"
 
 
 class Member(NamedTuple):
@@ -49,11 +51,11 @@ def read_archive(name: str, data: bytes) -> Archive:
             contents = data[start : start + size]
             if label in (b"/", b"//", b"/SYM64/"):
                 special[label] = contents
-            elif not (member := _named(label, contents, special.get(b"//", b""))).name.startswith(
-                "__.SYMDEF"
-            ):
-                numbers[offset] = len(members)
-                members.append(member)
+            else:
+                member = _named(label, contents, special.get(b"//", b""))
+                if not member.name.startswith(_BSD_INDEX):
+                    numbers[offset] = len(members)
+                    members.append(member)
             offset = start + size + size % 2
         return Archive(members, _read_index(special[b"/"], numbers) if b"/" in special else None)
     except ValueError as problem:
@@ -64,7 +66,8 @@ def _named(label: bytes, contents: bytes, long_names: bytes) -> Member:
     if label.startswith(b"#1/") and label[3:].isdigit():  # BSD and macOS put a long name before the data
         label, contents = contents[: int(label[3:])].rstrip(b"\0"), contents[int(label[3:]) :]
     elif label.startswith(b"/") and label[1:].isdigit():
-        label = long_names[int(label[1:]) :].partition(b"\n")[0]
+        start = int(label[1:])
+        label = long_names[start : start + _LONG_NAME_BYTES].partition(b"\n")[0]
     return Member(label.removesuffix(b"/").decode("utf-8", "surrogateescape"), contents)
 
 

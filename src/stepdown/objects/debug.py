@@ -75,3 +75,25 @@ class DebugInfo(NamedTuple):
     variables: tuple[Variable, ...]
     procedures: tuple[Procedure, ...]
     variadic_types: tuple[str, ...] = ()  # what its calls pass through `...`; printf links without the rest
+
+
+def check_types(info: DebugInfo) -> None:
+    """For what was read from a file. Raises `ValueError` unless each type exists and is finite."""
+    from graphlib import TopologicalSorter
+
+    variables = [*info.variables, *(each for procedure in info.procedures for each in procedure.variables)]
+    used = [each.type for each in variables] + [each.result for each in info.procedures]
+    parts: dict[int, list[int]] = {}
+    for index, each in enumerate(info.types):
+        parts[index] = [member.type for member in each.members]
+        if each.target is not None and not 0 <= each.target < index:
+            raise ValueError("a type comes before its target")
+        if each.kind == "array":
+            parts[index].append(-1 if each.target is None else each.target)
+        used += parts[index]
+        fields = (bits for member in each.members for bits in (member.bit_offset, member.bit_width))
+        if not (0 <= each.size < 1 << 32 and all(0 <= bits <= 64 for bits in fields)):
+            raise ValueError("impossible size")
+    if not parts.keys() >= set(used):
+        raise ValueError("a type is missing")
+    TopologicalSorter(parts).prepare()  # a structure that holds itself is a `CycleError`

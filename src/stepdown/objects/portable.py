@@ -20,6 +20,7 @@ from hashlib import sha256
 from typing import get_args
 
 from stepdown.objects import PORTABLE_MAGIC
+from stepdown.objects.debug import check_types
 from stepdown.objects.dynamic import Dynamic, Lazy
 from stepdown.objects.model import (
     Binding,
@@ -39,6 +40,7 @@ from stepdown.source.text import Source, Span
 MAGIC = PORTABLE_MAGIC
 VERSION = 1
 MAX_BODY_BYTES = 256 << 20
+MAX_LISTS = 4_000_000  # in the JSON. Each takes thirty times its text in memory
 
 _BINDINGS: tuple[Binding, ...] = get_args(Binding)
 _CONTENTS: tuple[Content, ...] = get_args(Content)
@@ -101,6 +103,9 @@ def _unpack(name: str, body: bytes, types: Iterable[RelocationType]) -> list[Obj
     try:
         stream = zlib.decompressobj()
         text = stream.decompress(body, MAX_BODY_BYTES)
+        if len(text) == MAX_BODY_BYTES or text.count(b"[") + text.count(b"{") > MAX_LISTS:
+            limit = f"{MAX_BODY_BYTES >> 20} MiB or {MAX_LISTS:,} lists"
+            raise BuildError(error("file-too-large", f"{name} expands to over the limit of {limit}"))
         if not stream.eof:
             return []
         return _Reader(read_record(json.loads(text)), os.path.dirname(name), types).modules
@@ -248,6 +253,8 @@ class _Reader:
             for offset, size, number, content in _rows(record.placements, 4)
             if (span := self.spans[number])
         ]
+        if not all(0 <= offset <= offset + size <= record.size for offset, size, _, _ in section.placements):
+            raise ValueError("a placement outside its section")
         return section
 
     def _symbols(self, file: FileRecord) -> Iterator[Symbol]:
@@ -282,6 +289,8 @@ class _Reader:
         module = ObjectFile(record.name, record.machine, record.byte_order, record.dialect)
         module.kind, module.is_member, module.traits = record.kind, record.is_member, frozenset(record.traits)
         module.sections, module.entry, module.debug = sections, self.symbols[record.entry], record.debug
+        if record.debug:
+            check_types(record.debug)
         module.source = self.sources[record.source - 1] if record.source else None
         pairs = zip(record.keys, record.symbols, strict=True)
         module.symbols = {key: symbol for key, number in pairs if (symbol := self.symbols[number])}

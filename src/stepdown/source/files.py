@@ -73,18 +73,23 @@ def includer(roots: list[str] | None = None) -> Includer:
 
 
 def write_file(path: str, data: bytes, *, executable: bool = False) -> None:
-    """Replace `path` in one step, so that a failure leaves the old file whole."""
+    """Replace `path` in one step, so that a failure leaves the old file whole. A private file stays so."""
     try:
         if os.path.exists(path) and not os.path.isfile(path):  # /dev/stdout and the like
             with open(path, "wb") as device:
                 device.write(data)
             return
         target = os.path.realpath(path)
-        draft = f"{target}.{os.urandom(4).hex()}.part"
-        mode = 0o777 if executable else 0o666
+        draft = os.path.join(os.path.dirname(target), f".{os.urandom(4).hex()}.part")
+        is_new = not os.path.exists(target)
+        mode = 0o666 if is_new else os.stat(target).st_mode & 0o777
+        if executable:
+            mode |= (mode & 0o444) >> 2  # whoever may read it may run it
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 file.write(data)
+            if not is_new:
+                os.chmod(draft, mode)  # whatever the umask
             os.replace(draft, target)
         finally:
             if os.path.exists(draft):

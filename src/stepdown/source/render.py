@@ -15,6 +15,8 @@ _COLOURS = {"error": "1;31", "warning": "1;33", "note": "1;36"}
 
 def printable(text: str) -> str:
     """Users' text made safe for a terminal: no control codes, and no bytes that are not text."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
