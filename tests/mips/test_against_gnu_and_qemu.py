@@ -198,7 +198,7 @@ def case(row, chance):
         prepare, fixed["rs"] = "la $14, . + 20", 14
     registers = (8, 9, 10, 11) if name in ("div", "divu", "sc") else (0, 8, 8, 9, 10, 11)
     word = random_word(row, chance, registers, range(8), **fixed)
-    flags = chance.getrandbits(32) & (0xFE80_0003 if name.startswith(("cvt.w", "cfc1")) else 0xFE80_0000)
+    flags = chance.getrandbits(32) & 0xFE80_0003  # the conditions and the rounding mode
     numbers = ", ".join(str(integer(chance, row)) for _ in range(6))
     inputs = "\n".join([f".word {numbers}, {flags}, 0", *(float_pair(chance, row) for _ in range(4))])
     return word, CASE.format(prepare=prepare, word=word), inputs

@@ -9,13 +9,13 @@ from stepdown.engine.stops import Fault
 from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.loader.dynamic import DynamicLoader, LoadError
 from stepdown.machines.library_calls import text_at
+from stepdown.machines.mips.instructions.floats import heed_rounding_mode
 from stepdown.machines.mips.layout import EXIT_STUB, GP_BIAS, INITIALISER, PAGE, RESOLVER
-from stepdown.machines.mips.registers import GENERAL
+from stepdown.machines.mips.registers import A0, A1, GENERAL, GP, RA, T8, T9, V0
 from stepdown.machines.mips.startup import BIND, DLCLOSE, DLERROR, DLOPEN, DLSYM, NEXT_INITIALISER, RESTART
 from stepdown.objects.space import AddressSpace, Region
 from stepdown.source.text import encode_text
 
-V0, A0, A1, T8, T9, GP, RA = (GENERAL[number] for number in (2, 4, 5, 24, 25, 28, 31))
 RTLD_NOW, RTLD_GLOBAL = 2, 0x100
 ERROR_TEXT = EXIT_STUB & -PAGE
 MAX_ERROR_BYTES = INITIALISER - ERROR_TEXT - 1
@@ -71,7 +71,8 @@ def serve(process: Process[Any], number: int) -> None:
         message = encode_text(loader.take_error())[:MAX_ERROR_BYTES]
         process.memory.poke(ERROR_TEXT, message + b"\0")
         process[V0] = ERROR_TEXT if message else 0
-    elif number == NEXT_INITIALISER:
+    elif number == NEXT_INITIALISER:  # this follows every load
+        heed_rounding_mode(process)
         process[T9] = loader.next_initialiser()
     elif number == RESTART:
         for register in GENERAL:

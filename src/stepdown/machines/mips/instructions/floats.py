@@ -1,15 +1,17 @@
 """Coprocessor 1. Most meanings are written once and give two rows, for singles and for doubles.
 
-Arithmetic rounds to nearest; FCSR's rounding mode applies to `cvt.w`. Nothing sets FCSR's
-exception flags, so no floating-point operation traps.
+SPIM and MARS always round to nearest. Hardware obeys FCSR, but testing that in each instruction would
+slow every program, so code gets the trait to do it only once `ctc1` has chosen another mode.
+Nothing sets FCSR's exception flags, so no floating-point operation traps.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from stepdown.engine.sharing import adopt_code
 from stepdown.isa.cpu import Cpu
 from stepdown.isa.operands import Bank
 from stepdown.isa.operations import float_bits
@@ -20,8 +22,17 @@ from stepdown.machines.mips.instructions.table import HARDWARE, INSTRUCTIONS, PA
 from stepdown.machines.mips.registers import CONDITIONS, FCSR, upper_half
 from stepdown.machines.mips.system.exceptions import SPARE_FLOAT, copy_control, write_control
 
+if TYPE_CHECKING:
+    from stepdown.machines.mips.instructions.rounding import Directed
+    from stepdown.machines.mips.system.state import MipsProcess
+
+Formula = Callable[..., Value]
+"""Works out a result from a `Floats` or a `Directed`, and the operands."""
+
 Rounding = Literal["nearest", "zero", "up", "down"]
 
+ROUNDING_MODE = 3  # in FCSR
+ANY_ROUNDING = "any-rounding"
 FLAG_0 = CONDITIONS[0]
 INVALID_INTEGER = 0x7FFF_FFFF
 
@@ -46,6 +57,13 @@ class Format(NamedTuple):
         if self.width == 64:
             cpu[upper_half(register)] = value.bits(63, 32)
 
+    def calculate(self, cpu: Cpu, fd: Register, formula: Formula, *operands: Value) -> None:
+        math = self.math(cpu)
+        if cpu.has(HARDWARE) and cpu.has(ANY_ROUNDING):
+            action = partial(_calculate_directed, math, fd, formula, [each.width for each in operands])
+            cpu.escape(action, *operands, when=(cpu[FCSR] & ROUNDING_MODE).ne(0))
+        self.write(cpu, fd, formula(math, *operands))
+
     def math(self, cpu: Cpu) -> Floats:
         return Floats(self.width, self.hardware_nan if cpu.has(HARDWARE) else self.java_nan)
 
@@ -59,6 +77,17 @@ class Format(NamedTuple):
 
 SINGLE = Format("single", 32, table.SINGLE, 0x7FBF_FFFF, 0x7FC0_0000)
 DOUBLE = Format("double", 64, PAIR, 0x7FF7_FFFF_FFFF_FFFF, 0x7FF8_0000_0000_0000)
+
+
+def _calculate_directed(
+    nearest: Floats, fd: Register, formula: Formula, widths: list[int], process: MipsProcess, *operands: int
+) -> None:
+    from stepdown.machines.mips.instructions.rounding import Directed
+
+    result = formula(Directed(nearest, process[FCSR] & ROUNDING_MODE), *map(constant, operands, widths))
+    process[fd] = result.number
+    if result.width == 64:
+        process[upper_half(fd)] = result.number >> 32
 
 
 def _add_both(syntax: str, pattern: str, meaning: Callable[..., None], summary: str, **banks: Bank) -> None:
@@ -88,31 +117,31 @@ def both(syntax: str, pattern: str, **banks: Bank) -> Callable[[Meaning], Meanin
 @both("add.fmt {fd}, {fs}, {ft}", "010001 1000F ft:5 fs:5 fd:5 000000")
 def add(fmt: Format, cpu: Cpu, fd: Register, fs: Register, ft: Register) -> None:
     """Set `fd` to `fs + ft`, in FORMAT precision."""
-    fmt.write(cpu, fd, fmt.math(cpu).add(fmt.read(cpu, fs), fmt.read(cpu, ft)))
+    fmt.calculate(cpu, fd, lambda math, a, b: math.add(a, b), fmt.read(cpu, fs), fmt.read(cpu, ft))
 
 
 @both("sub.fmt {fd}, {fs}, {ft}", "010001 1000F ft:5 fs:5 fd:5 000001")
 def sub(fmt: Format, cpu: Cpu, fd: Register, fs: Register, ft: Register) -> None:
     """Set `fd` to `fs - ft`, in FORMAT precision."""
-    fmt.write(cpu, fd, fmt.math(cpu).sub(fmt.read(cpu, fs), fmt.read(cpu, ft)))
+    fmt.calculate(cpu, fd, lambda math, a, b: math.sub(a, b), fmt.read(cpu, fs), fmt.read(cpu, ft))
 
 
 @both("mul.fmt {fd}, {fs}, {ft}", "010001 1000F ft:5 fs:5 fd:5 000010")
 def mul(fmt: Format, cpu: Cpu, fd: Register, fs: Register, ft: Register) -> None:
     """Set `fd` to `fs * ft`, in FORMAT precision."""
-    fmt.write(cpu, fd, fmt.math(cpu).mul(fmt.read(cpu, fs), fmt.read(cpu, ft)))
+    fmt.calculate(cpu, fd, lambda math, a, b: math.mul(a, b), fmt.read(cpu, fs), fmt.read(cpu, ft))
 
 
 @both("div.fmt {fd}, {fs}, {ft}", "010001 1000F ft:5 fs:5 fd:5 000011")
 def div(fmt: Format, cpu: Cpu, fd: Register, fs: Register, ft: Register) -> None:
     """Set `fd` to `fs / ft`, in FORMAT precision. Dividing by zero gives infinity or NaN."""
-    fmt.write(cpu, fd, fmt.math(cpu).div(fmt.read(cpu, fs), fmt.read(cpu, ft)))
+    fmt.calculate(cpu, fd, lambda math, a, b: math.div(a, b), fmt.read(cpu, fs), fmt.read(cpu, ft))
 
 
 @both("sqrt.fmt {fd}, {fs}", "010001 1000F 00000 fs:5 fd:5 000100")
 def sqrt(fmt: Format, cpu: Cpu, fd: Register, fs: Register) -> None:
     """Set `fd` to the square root of the FORMAT in `fs`."""
-    fmt.write(cpu, fd, fmt.math(cpu).sqrt(fmt.read(cpu, fs)))
+    fmt.calculate(cpu, fd, lambda math, a: math.sqrt(a), fmt.read(cpu, fs))
 
 
 @both("abs.fmt {fd}, {fs}", "010001 1000F 00000 fs:5 fd:5 000101")
@@ -130,24 +159,24 @@ def neg(fmt: Format, cpu: Cpu, fd: Register, fs: Register) -> None:
 @both("recip.fmt {fd}, {fs}", "010001 1000F 00000 fs:5 fd:5 010101")
 def recip(fmt: Format, cpu: Cpu, fd: Register, fs: Register) -> None:
     """Set `fd` to `1 / fs`, in FORMAT precision."""
-    fmt.write(cpu, fd, fmt.math(cpu).div(fmt.constant(1), fmt.read(cpu, fs)))
+    fmt.calculate(cpu, fd, lambda math, a: math.div(fmt.constant(1), a), fmt.read(cpu, fs))
 
 
 @both("rsqrt.fmt {fd}, {fs}", "010001 1000F 00000 fs:5 fd:5 010110")
 def rsqrt(fmt: Format, cpu: Cpu, fd: Register, fs: Register) -> None:
     """Set `fd` to 1 over the square root of `fs`, in FORMAT precision."""
-    math = fmt.math(cpu)
-    fmt.write(cpu, fd, math.div(fmt.constant(1), math.sqrt(fmt.read(cpu, fs))))
+    fmt.calculate(cpu, fd, lambda math, a: math.div(fmt.constant(1), math.sqrt(a)), fmt.read(cpu, fs))
 
 
 def _multiply_add(
     kind: int, fmt: Format, cpu: Cpu, fd: Register, fr: Register, fs: Register, ft: Register
 ) -> None:
     negates, subtracts = divmod(kind, 2)
-    math = fmt.math(cpu)
-    product = math.mul(fmt.read(cpu, fs), fmt.read(cpu, ft))
-    result = (math.sub if subtracts else math.add)(product, fmt.read(cpu, fr))
-    fmt.write(cpu, fd, result ^ fmt.sign * negates)
+
+    def formula(math: Floats | Directed, a: Value, b: Value, c: Value) -> Value:
+        return (math.sub if subtracts else math.add)(math.mul(a, b), c) ^ fmt.sign * negates
+
+    fmt.calculate(cpu, fd, formula, fmt.read(cpu, fs), fmt.read(cpu, ft), fmt.read(cpu, fr))
 
 
 def _add_multiply_adds() -> None:
@@ -242,7 +271,10 @@ def cvt_w(fmt: Format, cpu: Cpu, fd: Register, fs: Register) -> None:
 @both("cvt.fmt.w {fd}, {fs}", "010001 10100 00000 fs:5 fd:5 10000F", fs=SINGLE.bank)
 def cvt_from_w(fmt: Format, cpu: Cpu, fd: Register, fs: Register) -> None:
     """Turn the integer in `fs`, put there by `mtc1` or `lwc1`, into a FORMAT in `fd`."""
-    fmt.write(cpu, fd, fmt.math(cpu).from_integer(cpu[fs]))
+    if fmt is DOUBLE:  # every word fits exactly
+        fmt.write(cpu, fd, fmt.math(cpu).from_integer(cpu[fs]))
+    else:
+        fmt.calculate(cpu, fd, lambda math, a: math.from_integer(a), cpu[fs])
 
 
 @convert("cvt.d.s {fd}, {fs}", "010001 10000 00000 fs:5 fd:5 100001", fd=PAIR)
@@ -254,7 +286,7 @@ def cvt_d_s(cpu: Cpu, fd: Register, fs: Register) -> None:
 @convert("cvt.s.d {fd}, {fs}", "010001 10001 00000 fs:5 fd:5 100000", fs=PAIR)
 def cvt_s_d(cpu: Cpu, fd: Register, fs: Register) -> None:
     """Round the double in `fs` to a single in `fd`."""
-    cpu[fd] = SINGLE.math(cpu).convert(DOUBLE.read(cpu, fs))
+    SINGLE.calculate(cpu, fd, lambda math, a: math.convert(a), DOUBLE.read(cpu, fs))
 
 
 # Moves
@@ -366,6 +398,25 @@ def ctc1(cpu: Cpu, rt: Register, control: int) -> None:
     cpu[FCSR] = cpu[FCSR] & ~mask | cpu[rt] & mask
     for flag, place in zip(CONDITIONS, places, strict=False):
         cpu[flag] = cpu[rt].bit(place)
+    if not cpu.has(ANY_ROUNDING):
+        written = (cpu[each] for each in (FCSR, *CONDITIONS))
+        cpu.escape(_choose_rounding, *written, when=(cpu[FCSR] & ROUNDING_MODE).ne(0))
+
+
+def _choose_rounding(process: MipsProcess, *numbers: int) -> None:
+    for register, number in zip((FCSR, *CONDITIONS), numbers, strict=True):
+        process[register] = number
+    heed_rounding_mode(process)
+
+
+def heed_rounding_mode(process: MipsProcess) -> None:
+    """If the mode is not to nearest, see that all the code in memory knows that it may not be."""
+    code = [
+        each for each in process.memory.regions if "x" in each.permissions and ANY_ROUNDING not in each.traits
+    ]
+    if code and process[FCSR] & ROUNDING_MODE:
+        process.memory.map(*(each._replace(traits=each.traits | {ANY_ROUNDING}) for each in code))
+        adopt_code(process, 0)
 
 
 # Loads and stores. Hardware wants a double at a multiple of 8, but SPIM programs rely on 4 being enough.
