@@ -19,7 +19,18 @@ SAVED_SSP = Register("Saved_SSP", 11, 16, "system", ("SSP",))
 SAVED_USP = Register("Saved_USP", 12, 16, "system", ("USP",))
 PROTECTION = Register("protection", 13, 16, "system", is_hidden=True)  # PennSim's MPR
 
-REGISTERS = (*GENERAL, RESULT, USER_MODE, PRIORITY, SAVED_SSP, SAVED_USP, PROTECTION)
+
+# What shortcuts must know of the devices. A device is direct if it is never late and cannot interrupt.
+LAST_KEY = Register("last key", 14, 16, "device", is_hidden=True)
+KEY_INTERRUPTS = Register("key interrupts", 15, 1, "device", is_hidden=True)
+KEYS_ARE_DIRECT = Register("direct keys", 16, 1, "device", is_hidden=True)
+DISPLAY_IS_DIRECT = Register("direct display", 17, 1, "device", is_hidden=True)
+MUST_WARN = Register("must warn", 18, 1, "device", is_hidden=True)  # of user code outside user space
+
+REGISTERS = (
+    *(*GENERAL, RESULT, USER_MODE, PRIORITY, SAVED_SSP, SAVED_USP, PROTECTION),
+    *(LAST_KEY, KEY_INTERRUPTS, KEYS_ARE_DIRECT, DISPLAY_IS_DIRECT, MUST_WARN),
+)
 
 N, Z, P = 4, 2, 1
 

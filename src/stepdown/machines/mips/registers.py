@@ -42,6 +42,14 @@ LINK_BROKEN = _new("link-broken", "hidden", width=1)  # a handler has run since 
 SC_IS_SW = _new("sc-is-sw", "hidden", width=1)  # SPIM's `sc` leaves its register alone
 READS_BYTES = _new("reads-bytes", "hidden", width=1)  # read_char just takes the next byte of input
 
+# What shortcuts must know of the services and devices.
+HEAP_END, HEAP_LIMIT = _new("heap-end", "hidden"), _new("heap-limit", "hidden")
+HAS_STREAM, RANDOM_STREAM = _new("has-stream", "hidden", width=1), _new("random-stream", "hidden")
+RANDOM_STATE = _new("random-state", "hidden", width=48)
+LAST_KEY, LAST_SENT = _new("last-key", "hidden"), _new("last-sent", "hidden")
+KEYS_ARE_DIRECT = _new("direct-keys", "hidden", width=1)  # taking a key changes nothing else
+DISPLAY_IS_DIRECT = _new("direct-display", "hidden", width=1)  # nor does sending a plain character
+
 REGISTERS = tuple(_all)
 
 

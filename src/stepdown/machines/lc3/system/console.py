@@ -10,7 +10,13 @@ from typing import TYPE_CHECKING
 
 from stepdown.engine.stops import InputEnded
 from stepdown.machines.lc3.addresses import DDR, DSR, KBDR, KBSR, KEYBOARD_VECTOR, MEMORY_END
-from stepdown.machines.lc3.registers import PRIORITY
+from stepdown.machines.lc3.registers import (
+    DISPLAY_IS_DIRECT,
+    KEY_INTERRUPTS,
+    KEYS_ARE_DIRECT,
+    LAST_KEY,
+    PRIORITY,
+)
 from stepdown.machines.lc3.system import handlers
 from stepdown.machines.lc3.system.devices import INTERRUPT_ENABLE, READY
 
@@ -29,7 +35,6 @@ class Keyboard:
 
     def __init__(self, delay: int) -> None:
         self.delay = self.ready_at = delay
-        self.enable = self.key = 0
         self.announced = -1  # the input position of the last key that raised an interrupt
         self.empty_polls = self.printed = 0  # polls since the input ended or the output last grew
         self.has_prompted = False  # a built-in IN is waiting for its key
@@ -37,21 +42,25 @@ class Keyboard:
 
     def read(self, process: Run, address: int) -> int:
         if address == KBSR:
-            return self._poll(process) | self.enable
+            return self._poll(process) | INTERRUPT_ENABLE * process[KEY_INTERRUPTS]
         if self._is_ready(process):
-            self.key = wait_for_key(process)
+            process[LAST_KEY] = wait_for_key(process)
             self.ready_at = process.steps + self.delay
             process.attend_in()
-        return self.key
+        return process[LAST_KEY]
 
     def write(self, process: Run, address: int, value: int) -> None:
         if address == KBSR:
-            self.enable = value & INTERRUPT_ENABLE
+            process[KEY_INTERRUPTS] = bool(value & INTERRUPT_ENABLE)
+            self.connect(process)
             process.attend_in()
+
+    def connect(self, process: Run) -> None:
+        process[KEYS_ARE_DIRECT] = not (self.delay or process[KEY_INTERRUPTS] or process.host.is_interactive)
 
     def attend(self, process: Run) -> None:
         """Each key interrupts once, as soon as there is a handler and the priority allows."""
-        if not self.enable:
+        if not process[KEY_INTERRUPTS]:
             return
         host, handler = process.host, process.peek(KEYBOARD_VECTOR, 16)
         early = self.ready_at - process.steps
@@ -103,12 +112,16 @@ class Display:
     def write(self, process: Run, address: int, value: int) -> None:
         if address == DSR:
             self.enable = value & INTERRUPT_ENABLE
+            self.connect(process)
         elif process.steps < self.ready_at:
             help = "before each store to DDR, wait until bit 15 of DSR is set"
             process.warn("device-busy", "the display was still busy, so this character was lost", help)
         else:
             process.host.write(bytes([value & 0xFF]))
             self.ready_at = process.steps + 1 + self.delay
+
+    def connect(self, process: Run) -> None:
+        process[DISPLAY_IS_DIRECT] = not (self.delay or self.enable)
 
 
 def wait_for_key(process: Run) -> int:

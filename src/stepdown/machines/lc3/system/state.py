@@ -9,7 +9,7 @@ from stepdown.engine.system import Event, Picture, System
 from stepdown.machines.lc3 import addresses
 from stepdown.machines.lc3.addresses import hex_word
 from stepdown.machines.lc3.editions import PENNSIM, TIMER_OPTION, VIDEO_OPTION
-from stepdown.machines.lc3.registers import USER_MODE
+from stepdown.machines.lc3.registers import MUST_WARN, USER_MODE
 from stepdown.machines.lc3.system import faults, handlers, pennsim
 from stepdown.machines.lc3.system.console import KEYBOARD_PRIORITY, Display, Keyboard
 from stepdown.machines.lc3.system.devices import Control, Device
@@ -18,9 +18,10 @@ from stepdown.machines.settings import Settings
 
 if TYPE_CHECKING:
     from stepdown.machines.lc3.system.devices import Run
+    from stepdown.machines.shortcuts import Shortcut
 
 WATCHED = "watched system space"
-"""The name of device regions that are really memory, and become so at the first access."""
+"""The name of device regions that are really memory, and become so at the first access or own trap."""
 
 
 class Lc3System(System):
@@ -28,18 +29,21 @@ class Lc3System(System):
         self.traits = traits
         self.has_video = PENNSIM in traits or VIDEO_OPTION.flag(settings)
         self.boots = settings.boot
-        self.keyboard = Keyboard(settings.device_delay)
-        devices: list[Device] = [self.keyboard, Display(settings.device_delay), Control()]
+        self.keyboard, self.display = Keyboard(settings.device_delay), Display(settings.device_delay)
+        devices: list[Device] = [self.keyboard, self.display, Control()]
         if PENNSIM in traits or TIMER_OPTION.flag(settings):
             devices.append(pennsim.Timer())
         if PENNSIM in traits:
             devices.append(pennsim.Protection())
         self.devices = {address: device for device in devices for address in device.addresses}
-        self.has_warned = bool(traits) or self.boots  # only plain runs need telling
+        self.is_watching = True  # until the regions named WATCHED, if any, become memory
         self.routines: dict[int, Inspected] = {}
         self.harmless_zeros = range(0)  # zeros that are known to lead to something
 
     def start(self, process: Run) -> None:
+        process[MUST_WARN] = not (self.traits or self.boots)  # only plain runs need telling
+        self.keyboard.connect(process)
+        self.display.connect(process)
         if self.boots:
             from stepdown.machines.lc3.boot import operating_system_for
 
@@ -73,12 +77,23 @@ class Lc3System(System):
         priority = KEYBOARD_PRIORITY if entry == addresses.KEYBOARD_VECTOR else None
         return handlers.enter(process, handler, process.pc, priority)
 
+    def shortcut(self, process: Run) -> Shortcut | None:
+        from stepdown.machines.lc3.system import shortcuts
+
+        return shortcuts.find(process)
+
     def screens(self, process: Run) -> dict[str, Picture | str]:
         return {"video": pennsim.picture(process)} if self.has_video else {}
 
+    def stop_watching(self, process: Run) -> None:
+        if self.is_watching:
+            self.is_watching = False
+            watched = [each for each in process.memory.regions if each.name == WATCHED]
+            process.memory.map(*(each._replace(name="system space", is_device=False) for each in watched))
+
     def _reach(self, process: Run, address: int) -> Device | None:
-        if process[USER_MODE] and not self.has_warned:
-            self.has_warned = True
+        if process[USER_MODE] and process[MUST_WARN]:
+            process[MUST_WARN] = 0
             what = "a device register" if address >= addresses.DEVICE_PAGE else "system space"
             process.warn(
                 "edition-dependent",
@@ -87,6 +102,5 @@ class Lc3System(System):
             )
         device = self.devices.get(address)
         if device is None:
-            watched = [each for each in process.memory.regions if each.name == WATCHED]
-            process.memory.map(*(each._replace(name="system space", is_device=False) for each in watched))
+            self.stop_watching(process)
         return device

@@ -88,7 +88,8 @@ def trap(process: Run, vector: int) -> int | None:
     traits, following = process.system.traits, process.pc + 1 & 0xFFFF
     routine = process.peek(vector, 16)
     if routine:
-        if THIRD in traits or (SECOND not in traits and _ends_with_rti(process, routine)):
+        process.system.stop_watching(process)
+        if is_handler(process, routine):
             return handlers.enter(process, routine, following)
         push_frame(process, routine, following, process[R6])
         process[R7] = following
@@ -105,23 +106,29 @@ def trap(process: Run, vector: int) -> int | None:
     return None
 
 
-class Inspected(NamedTuple):
-    """What a routine was found to end with, while memory from `start` holds `words`."""
+def is_handler(process: Run, routine: int) -> bool:
+    """Whether the routine is entered in the third edition's way."""
+    traits = process.system.traits
+    return THIRD in traits or (SECOND not in traits and inspect(process, routine).ends_with_rti)
 
-    start: int
+
+class Inspected(NamedTuple):
+    """What a routine was found to be, while memory from its first address to its last holds `words`."""
+
+    addresses: tuple[int, ...]
     words: bytes
     ends_with_rti: bool
 
 
-def _ends_with_rti(process: Run, routine: int) -> bool:
+def inspect(process: Run, routine: int) -> Inspected:
     known = process.system.routines.get(routine)
-    if known is None or process.memory.peek(known.start, len(known.words) // 2) != known.words:
+    if known is None or process.memory.peek(known.addresses[0], len(known.words) // 2) != known.words:
         seen: set[int] = set()
         code = reachable(routine, process.instruction_at, seen)
         found = any(decoded.instruction.mnemonic == "RTI" for decoded in code)
         words = process.memory.peek(min(seen), max(seen) + 1 - min(seen))
-        known = process.system.routines[routine] = Inspected(min(seen), words, found)
-    return known.ends_with_rti
+        known = process.system.routines[routine] = Inspected(tuple(sorted(seen)), words, found)
+    return known
 
 
 def _unassigned(vector: int) -> Fault:

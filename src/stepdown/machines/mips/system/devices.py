@@ -15,15 +15,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from stepdown.engine.stops import InputEnded
+from stepdown.machines.mips.registers import DISPLAY_IS_DIRECT, KEYS_ARE_DIRECT, LAST_KEY, LAST_SENT
 from stepdown.machines.mips.system.exceptions import request, withdraw
 from stepdown.machines.mips.system.options import BITMAP_BASE
+from stepdown.machines.settings import Settings
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
 
 RECEIVER_CONTROL, RECEIVER_DATA, TRANSMITTER_CONTROL, TRANSMITTER_DATA = 0, 4, 8, 12
 DIGITS, KEYPAD_ROW, COUNTER_SWITCH, KEYPAD_KEY = 0x10, 0x12, 0x13, 0x14
-COMPUTED = (RECEIVER_CONTROL, RECEIVER_DATA, TRANSMITTER_CONTROL, KEYPAD_KEY)  # the rest read as memory
 READY, INTERRUPTS = 1, 2
 
 MOVE_CURSOR, CLEAR = 7, 12
@@ -39,10 +40,10 @@ IDLE_GAP, IDLE_POLLS = 64, 100  # this many polls, this close and with the same 
 
 
 class Devices:
-    def __init__(self, delay: int) -> None:
-        self.delay = delay
-        self.key = 0
-        self.next_key_at = delay
+    def __init__(self, settings: Settings, address: int) -> None:
+        self.address = address
+        self.is_bitmap = BITMAP_BASE.number(settings) == address  # MARS can put that display here instead
+        self.delay = self.next_key_at = settings.device_delay
         self.key_interrupts = self.key_was_announced = False
         self.free_at = 0
         self.display_interrupts = self.is_sending = False
@@ -54,9 +55,9 @@ class Devices:
         self._idle_polls = 0
 
     def load(self, process: MipsProcess, address: int, width: int) -> int:
-        offset = address - process.system.memory_map.devices
+        offset = address - self.address
         register = offset & ~3
-        if _is_bitmap(process) or register not in COMPUTED:
+        if self.is_bitmap or register == DIGITS or register > KEYPAD_KEY:
             return process.peek(address, width)
         if register == RECEIVER_CONTROL:
             word = self._poll(process) * READY | self.key_interrupts * INTERRUPTS
@@ -64,19 +65,34 @@ class Devices:
             word = self._take_key(process)
         elif register == TRANSMITTER_CONTROL:
             word = (process.steps >= self.free_at) * READY | self.display_interrupts * INTERRUPTS
+        elif register == TRANSMITTER_DATA:
+            word = process[LAST_SENT]
         else:
             word = self._scan_keypad(process)
+        self._connect(process)
         return word >> 8 * (offset & 3) if process.byte_order == "little" else word
 
     def store(self, process: MipsProcess, address: int, width: int, value: int) -> None:
-        process.poke(address, width, value)
-        if _is_bitmap(process):
-            return
-        offset = address - process.system.memory_map.devices
-        register = offset & ~3
-        if register == TRANSMITTER_DATA:
+        offset = address - self.address
+        if offset & ~3 == TRANSMITTER_DATA and not self.is_bitmap:
             self._send(process, value)
-            return
+        else:
+            process.poke(address, width, value)
+            if self.is_bitmap:
+                return
+            self._control(process, offset, width, value)
+        self._connect(process)
+
+    def _connect(self, process: MipsProcess) -> None:
+        """Tell the shortcuts whether the next key and the next character need no more than they do."""
+        is_late = self.delay or process.steps < self.next_key_at or process.host.is_interactive
+        process[KEYS_ARE_DIRECT] = not (is_late or self.key_interrupts or self.key_was_announced)
+        process[DISPLAY_IS_DIRECT] = self.is_sending and not (
+            self.delay or self.display_interrupts or self.cursor
+        )
+
+    def _control(self, process: MipsProcess, offset: int, width: int, value: int) -> None:
+        register = offset & ~3
         if register == RECEIVER_CONTROL:
             self.key_interrupts = bool(value & INTERRUPTS)
         elif register == TRANSMITTER_CONTROL:
@@ -147,13 +163,13 @@ class Devices:
     def _take_key(self, process: MipsProcess) -> int:
         """With no key waiting, the last one is still there."""
         if self._has_key(process):
-            self.key = process.host.read_byte(keys=True) or 0
+            process[LAST_KEY] = process.host.read_byte(keys=True) or 0
             self.next_key_at = process.steps + max(self.delay, TYPING_GAP * self.key_interrupts)
             self.key_was_announced = False
             if self.key_interrupts:
                 withdraw(process, process.system.manners.keyboard_interrupt)
                 process.attend_in(self.next_key_at - process.steps)
-        return self.key
+        return process[LAST_KEY]
 
     # The keypad's sixteen keys are the hexadecimal digits, typed on the console.
 
@@ -177,6 +193,7 @@ class Devices:
     # The display
 
     def _send(self, process: MipsProcess, value: int) -> None:
+        process[LAST_SENT] = value
         if process.steps < self.free_at:
             help = "before each character, wait until bit 0 of the transmitter control register is 1"
             process.warn("device-busy", "the display was still busy, so a character was lost", help)
@@ -213,8 +230,3 @@ def _has_come(process: MipsProcess, step: int) -> bool:
 
 def _byte(process: MipsProcess, offset: int) -> int:
     return process.peek(process.system.memory_map.devices + offset, 8)
-
-
-def _is_bitmap(process: MipsProcess) -> bool:
-    """MARS can put the bitmap display here instead."""
-    return BITMAP_BASE.number(process.system.settings) == process.system.memory_map.devices

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Exit
 from stepdown.machines.mips.layout import PAGE, align_up
-from stepdown.machines.mips.registers import A0, A1, A2, A3, SP, THREAD_POINTER, V0
+from stepdown.machines.mips.registers import A0, A1, A2, A3, HEAP_END, HEAP_LIMIT, SP, THREAD_POINTER, V0
 from stepdown.machines.mips.system.services import (
     Service,
     close,
@@ -129,11 +129,10 @@ def _release(process: MipsProcess, start: int, end: int) -> None:
 
 
 def _brk(process: MipsProcess, end: int) -> int:
-    system = process.system
-    if system.heap_start <= end <= min(system.mappings, default=system.heap_limit):
-        _release(process, end, system.heap_end)
-        system.heap_end = end
-    return system.heap_end
+    if process.system.heap_start <= end <= process[HEAP_LIMIT]:
+        _release(process, end, process[HEAP_END])
+        process[HEAP_END] = end
+    return process[HEAP_END]
 
 
 def _mmap(process: MipsProcess, _: int, length: int, protection: int, flags: int) -> int:
@@ -141,14 +140,15 @@ def _mmap(process: MipsProcess, _: int, length: int, protection: int, flags: int
     system, size = process.system, align_up(length, PAGE)
     if not size or flags & (_MAP_FIXED | _MAP_ANONYMOUS) != _MAP_ANONYMOUS:
         _fail(errno.EINVAL)
-    top = system.heap_limit
+    top = system.heap_top
     for start in sorted(system.mappings, reverse=True):
         if system.mappings[start] + size <= top:
             break
         top = start
-    if top - size < system.heap_end or len(system.mappings) >= MAX_MAPPINGS:
+    if top - size < process[HEAP_END] or len(system.mappings) >= MAX_MAPPINGS:
         _fail(errno.ENOMEM)
     system.mappings[top - size] = top
+    process[HEAP_LIMIT] = min(process[HEAP_LIMIT], top - size)
     return top - size
 
 
@@ -157,6 +157,7 @@ def _munmap(process: MipsProcess, start: int, length: int) -> int:
     end, mappings = start + align_up(length, PAGE), process.system.mappings
     if mappings.get(start) == end:
         del mappings[start]
+        process[HEAP_LIMIT] = min(mappings, default=process.system.heap_top)
         _release(process, start, end)
     return 0
 

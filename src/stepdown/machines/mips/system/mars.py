@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from stepdown.machines.mips.registers import A0, A1, A2, A3, F0, F12
+from stepdown.machines.mips.system import randomness
 from stepdown.machines.mips.system.float_text import as_java
 from stepdown.machines.mips.system.services import (
     DOUBLE_ARGUMENT,
@@ -16,7 +17,6 @@ from stepdown.machines.mips.system.services import (
     REAL,
     Service,
     float_argument,
-    refusal,
     set_float_result,
     without_line_end,
 )
@@ -44,52 +44,6 @@ def _play_note(process: MipsProcess) -> None:
 
 def _print(form: str, process: MipsProcess) -> None:
     process.host.write(form.format(process[A0]).encode())
-
-
-# Random numbers. Each stream is a `java.util.Random`, whose algorithms Java's documentation fixes.
-
-_MULTIPLIER, _INCREMENT, _STATE_BITS = 0x5_DEEC_E66D, 11, 48
-MAX_STREAMS = 4096  # programs often leave a changing value in $a0; the oldest stream is then forgotten
-
-
-def _set_state(process: MipsProcess, state: int) -> None:
-    generators = process.system.generators
-    generators.pop(process[A0], None)
-    generators[process[A0]] = state % (1 << _STATE_BITS)
-    if len(generators) > MAX_STREAMS:
-        del generators[next(iter(generators))]
-
-
-def _seed(process: MipsProcess) -> None:
-    _set_state(process, process.signed(A1) ^ _MULTIPLIER)
-
-
-def _random_bits(process: MipsProcess, count: int) -> int:
-    state = process.system.generators.get(process[A0])
-    _set_state(process, (process.host.entropy() if state is None else state) * _MULTIPLIER + _INCREMENT)
-    return process.system.generators[process[A0]] >> (_STATE_BITS - count)
-
-
-def _random_int(process: MipsProcess) -> None:
-    process[A0] = _random_bits(process, 32)
-
-
-def _random_below(process: MipsProcess) -> None:
-    bound = process.signed(A1)
-    if bound <= 0:
-        raise refusal(f"there is no random number from 0 to below {bound}", "put a positive bound in $a1")
-    bits = _random_bits(process, 31)
-    while bits - bits % bound + bound > 1 << 31:  # the last, short run of values would favour small results
-        bits = _random_bits(process, 31)
-    process[A0] = bits % bound if bound & (bound - 1) else bits * bound >> 31
-
-
-def _random_float(process: MipsProcess) -> None:
-    set_float_result(process, 32, _random_bits(process, 24) / (1 << 24))
-
-
-def _random_double(process: MipsProcess) -> None:
-    set_float_result(process, 64, (_random_bits(process, 26) << 27 | _random_bits(process, 27)) / (1 << 53))
 
 
 # Dialogs. The end of input is the Cancel button.
@@ -149,11 +103,7 @@ SERVICES = {
     34: Service("print_hex", partial(_print, "0x{:08x}"), (A0,)),
     35: Service("print_binary", partial(_print, "{:032b}"), (A0,)),
     36: Service("print_unsigned", partial(_print, "{}"), (A0,)),
-    40: Service("set_seed", _seed, (A0, A1)),
-    41: Service("random_int", _random_int, (A0,), (A0,)),
-    42: Service("random_int_range", _random_below, (A0, A1), (A0,)),
-    43: Service("random_float", _random_float, (A0,), (F0,)),
-    44: Service("random_double", _random_double, (A0,), DOUBLE_RESULT),
+    **randomness.SERVICES,
     50: Service("confirm_dialog", _confirm, (A0,), (A0,)),
     51: Service("input_dialog_int", _ask_int, (A0,), (A0, A1)),
     52: Service("input_dialog_float", partial(_ask_float, 32), (A0,), (F0, A1)),

@@ -17,9 +17,11 @@ from stepdown.engine.describe import place_of
 from stepdown.engine.files import Opening
 from stepdown.engine.host import MAX_LINE_BYTES
 from stepdown.engine.stops import Exit, Fault, InputEnded
+from stepdown.isa.cpu import Cpu
 from stepdown.isa.operations import float_bits
 from stepdown.isa.values import Register
-from stepdown.machines.mips.registers import A0, A1, A2, F0, F12, V0, upper_half
+from stepdown.machines.mips.registers import A0, A1, A2, F0, F12, HEAP_END, HEAP_LIMIT, V0, upper_half
+from stepdown.machines.shortcuts import Meaning, perform
 from stepdown.source.diagnostics import note
 
 if TYPE_CHECKING:
@@ -41,6 +43,14 @@ class Service(NamedTuple):
     action: Callable[[MipsProcess], None]
     reads: tuple[Register, ...] = ()
     writes: tuple[Register, ...] = ()
+    meaning: Meaning | None = None  # the same as `action`, for fast code
+
+
+def register_service(
+    name: str, meaning: Meaning, reads: tuple[Register, ...], writes: tuple[Register, ...]
+) -> Service:
+    """One that needs only registers."""
+    return Service(name, partial(perform, meaning), reads, writes, meaning)
 
 
 def find(number: int) -> Service:
@@ -196,18 +206,19 @@ def _read_char(process: MipsProcess) -> None:
 # Memory and exit
 
 
-def _sbrk(process: MipsProcess) -> None:
-    system, size = process.system, process.signed(A0)
+def _sbrk(cpu: Cpu) -> None:
+    size = cpu[A0]
+    end = cpu[HEAP_END] + (size + 3 & ~3)
+    cpu.escape(_refuse_sbrk, when=size.lt(0) | cpu[HEAP_LIMIT].ltu(end))
+    cpu[V0], cpu[HEAP_END] = cpu[HEAP_END], end
+
+
+def _refuse_sbrk(process: MipsProcess) -> NoReturn:
+    size, used = process.signed(A0), process[HEAP_END] - process.system.heap_start
     if size < 0:
         raise refusal(f"sbrk cannot allocate {size} bytes", "the heap only grows")
-    end = system.heap_end + size + -size % 4
-    if end > min(system.mappings, default=system.heap_limit):
-        used = system.heap_end - system.heap_start
-        message = f"the heap has no room for {size:,} more bytes after the {used:,} in use"
-        raise refusal(
-            message, "$a0 should hold a number of bytes; is it an address, or is this an endless loop?"
-        )
-    process[V0], system.heap_end = system.heap_end, end
+    message = f"the heap has no room for {size:,} more bytes after the {used:,} in use"
+    raise refusal(message, "$a0 should hold a number of bytes; is it an address, or is this an endless loop?")
 
 
 def _exit(process: MipsProcess) -> NoReturn:
@@ -295,7 +306,7 @@ SERVICES = {
     6: Service("read_float", partial(_read_float, 32), (), (F0,)),
     7: Service("read_double", partial(_read_float, 64), (), DOUBLE_RESULT),
     8: Service("read_string", _read_string, (A0, A1)),
-    9: Service("sbrk", _sbrk, (A0,), (V0,)),
+    9: register_service("sbrk", _sbrk, (A0,), (V0,)),
     10: Service("exit", _exit),
     11: Service("print_char", _in_meaning, (A0,)),
     12: Service("read_char", _read_char, (), (V0,)),

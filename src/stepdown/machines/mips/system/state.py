@@ -13,7 +13,7 @@ from stepdown.engine.process import Process
 from stepdown.engine.stops import Fault
 from stepdown.engine.system import Event, Picture, System
 from stepdown.machines.mips.layout import memory_map
-from stepdown.machines.mips.registers import CAUSE, READS_BYTES, SC_IS_SW, STATUS, V0
+from stepdown.machines.mips.registers import CAUSE, HEAP_END, HEAP_LIMIT, READS_BYTES, SC_IS_SW, STATUS, V0
 from stepdown.machines.mips.system import exceptions, services
 from stepdown.machines.mips.system.manners import manners_of
 from stepdown.machines.settings import Settings
@@ -21,6 +21,7 @@ from stepdown.objects.space import AddressSpace
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.devices import Devices
+    from stepdown.machines.shortcuts import Shortcut
 
 MipsProcess: TypeAlias = "Process[MipsSystem]"
 Action = Callable[[MipsProcess], None]
@@ -35,12 +36,11 @@ class MipsSystem(System):
         self.memory_map = memory_map(settings)
         self.manners = manners_of(space.image, settings)
         self.handler = self._find_handler()
-        self._added = added
+        self.added = added
 
-        self.heap_start, self.heap_limit = space.heap
-        self.heap_end = self.heap_start
+        self.heap_start, self.heap_top = space.heap
         self.mappings: dict[int, int] = {}  # the start and end of each block that `mmap` gave out
-        self.generators: dict[int, int] = {}  # MARS's random streams
+        self.generators: dict[int, int] = {}  # MARS's random streams, but for the one in the registers
         self.prompted_at = -1  # the step at which a dialog last showed its question
 
         self.controls: dict[tuple[int, int], int] = {}  # coprocessor 0, by number and select
@@ -61,18 +61,19 @@ class MipsSystem(System):
         if self._devices is None:
             from stepdown.machines.mips.system.devices import Devices
 
-            self._devices = Devices(self.settings.device_delay)
+            self._devices = Devices(self.settings, self.memory_map.devices)
         return self._devices
 
     def start(self, process: MipsProcess) -> None:
         process[STATUS] = self.manners.initial_status
+        process[HEAP_END], process[HEAP_LIMIT] = self.heap_start, self.heap_top
         process[SC_IS_SW] = self.manners.sc_is_sw
         process[READS_BYTES] = not (self.manners.reads_whole_lines or process.host.is_interactive)
 
     def call(self, process: MipsProcess) -> None:
         """Carry out `syscall`."""
         number = process[V0]
-        (self._added.get(number) or services.find(number).action)(process)
+        (self.added.get(number) or services.find(number).action)(process)
 
     def load(self, process: MipsProcess, address: int, width: int) -> int:
         return self.devices.load(process, address, width)
@@ -97,6 +98,11 @@ class MipsSystem(System):
             exceptions.enter_handler(process, self.handler, number & 31 if event == "trap" else 0)
             process[CAUSE] |= (event == "interrupt") << 8 + (number & 7)
         return self.handler
+
+    def shortcut(self, process: MipsProcess) -> Shortcut | None:
+        from stepdown.machines.mips.system import shortcuts
+
+        return shortcuts.find(process)
 
     def screens(self, process: MipsProcess) -> dict[str, Picture | str]:
         from stepdown.machines.mips.system.screens import screens
