@@ -68,7 +68,7 @@ def cross_reference(modules: Sequence[ObjectFile], architecture: Architecture) -
     table = [("symbol", "value", "defined", "used")]
     for module in modules:
         uses: dict[str, dict[str, None]] = defaultdict(dict)
-        for key, span in sorted(module.references, key=lambda reference: written(reference.span).start):
+        for key, span in sorted(module.references, key=lambda reference: reference.span.written.start):
             uses[key][_line(span, module)] = None
         for key, symbol in sorted(module.symbols.items(), key=lambda item: item[1].name.lower()):
             defined = _line(symbol.span, module) if symbol.is_defined else "external"
@@ -87,7 +87,7 @@ def _rows_by_line(
         for section in module.sections:
             patched = sorted(relocation.offset for relocation in section.relocations)
             for placement in section.placements:
-                span = written(placement.span)
+                span = placement.span.written
                 here = rows[span.source, span.line]
                 for row in placement_rows(placement, section, patched, module, architecture):
                     if len(here) >= MAX_DATA_ROWS and placement.content != "instruction":
@@ -130,7 +130,7 @@ def written(span: Span) -> Span:
 def _line(span: Span | None, module: ObjectFile) -> str:
     if span is None:
         return "-"
-    span = written(span)
+    span = span.written
     return str(span.line) if span.source is module.source else f"{span.source.name}:{span.line}"
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 
 from stepdown.linker.resolve import Resolution
 from stepdown.objects.dynamic import Dynamic, Lazy
@@ -32,9 +33,11 @@ def add_stubs(resolution: Resolution, new_stub: Callable[[], tuple[Section, int]
     """
     module = resolution.new_module("<stubs>")
     stubs: dict[Symbol | Section | None, Symbol] = {}
+    instructions_in = cache(_instruction_offsets)
     for key, wanted in resolution.imports.items():
         library = resolution.providers.get(wanted)
-        if library and _is_routine(library.find(wanted.name, wanted.version)):
+        export = library and library.find(wanted.name, wanted.version)
+        if export and export.section and export.value in instructions_in(export.section):
             section, offset = new_stub()
             (first_value,) = (each for each in section.relocations if each.offset == offset)
             slot = Relocation(offset, first_value.type, wanted)
@@ -56,12 +59,8 @@ def _adds_nothing(section: Section, relocation: Relocation, module: ObjectFile, 
     return not relocation.addend and not (kind.adds and field % (1 << kind.bits))
 
 
-def _is_routine(symbol: Symbol | None) -> bool:
-    if symbol is None or symbol.section is None:
-        return False
-    return any(
-        each.offset == symbol.value and each.content == "instruction" for each in symbol.section.placements
-    )
+def _instruction_offsets(section: Section) -> set[int]:
+    return {each.offset for each in section.placements if each.content == "instruction"}
 
 
 def describe_needs(resolution: Resolution, soname: str) -> Dynamic:

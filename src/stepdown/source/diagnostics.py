@@ -81,7 +81,7 @@ class Report:
     @property
     def diagnostics(self) -> list[Diagnostic]:
         """In order of file and position, whichever pass found them."""
-        spans = {each: each.span and (each.span, *each.span.calls())[-1] for each in self._seen}
+        spans = {each: each.span and each.span.written for each in self._seen}
         files = dict.fromkeys(span and span.source for span in spans.values())
         rank = {source: index for index, source in enumerate(files)}
         places = {each: (rank[span.source], span.start) if span else (-1, 0) for each, span in spans.items()}

@@ -71,6 +71,11 @@ class Span(NamedTuple):
         origins, line = self.source.origins, self.line
         return origins[line - 1] if line <= len(origins) else None
 
+    @property
+    def written(self) -> Span:
+        """Where the user wrote it: for text out of a macro, the outermost call."""
+        return (self, *self.calls())[-1]
+
     def through(self, last: Span) -> Span:
         """This span stretched to the end of `last`, when both are on one line of one text."""
         if last.source is not self.source or last.end < self.end or last.line != self.line:
