@@ -4,7 +4,7 @@ import { Fragment, render } from "preact";
 import { Stairs, Timeline, Toolbar } from "./chrome/Bars";
 import { Help, onKeyDown } from "./chrome/commands";
 import { dialog, Question } from "./chrome/Dialog";
-import { Examples, Files } from "./chrome/Files";
+import { AddFile, Examples, Files } from "./chrome/Files";
 import { Settings } from "./chrome/Settings";
 import { Splitter } from "./chrome/Splitter";
 import { Button, Prose } from "./chrome/widgets";
@@ -18,7 +18,7 @@ import { activePath, folder, hasC, openWorkspace } from "./state/workspace";
 import "./styles/index.css";
 import { connection } from "./transport";
 
-const DIALOGS = { files: Files, examples: Examples, settings: Settings, help: Help };
+const DIALOGS = { files: Files, add: AddFile, examples: Examples, settings: Settings, help: Help };
 const TROUBLES = {
   lost: "The workbench has stopped. Run `stepdown web` again; your edits are kept in this browser until then.",
   unauthorised: "This page needs a key. Open the address that `stepdown web` printed; your edits are kept.",

@@ -113,7 +113,7 @@ export interface Failed {
   diagnostics: Diagnostic[];
 }
 
-export interface Built extends Stages {
+export interface Built {
   isBuilt: true;
   machine: string;
   dialect: string | null;
@@ -215,6 +215,8 @@ export interface Snapshot {
   pc: number;
   lines: LineKey[];
   wantsKeys: boolean;
+  /** Whether it is asking a device for input in a loop, as opposed to waiting for it. */
+  isPolling: boolean;
   diagnostics: Diagnostic[];
   console?: [Stream, string][];
   screens?: Screen[];
@@ -268,11 +270,18 @@ export interface Methods {
   version: (asked: FileName) => string | null;
   /** The new version, or null if the file on disk is no longer the given one. */
   save: (asked: FileName & { text: string; version: string | null }) => string | null;
-  build: (asked: { program: Program; stages: Stage[] }) => Built | Failed;
+  build: (asked: { program: Program }) => Built | Failed;
   stages: (asked: { stages: Stage[] }) => Stages;
   explain: (asked: { isNext: boolean; address: number | null; lines: LineKey[] }) => Explanation[];
   grade: (asked: { program: Program; spec: string }) => Graded;
-  start: (asked: { program: Program; checks: boolean; test: TestChoice | null; view: View }) => Snapshot;
+  /** With `isBuilt`, the last build is of this very program, and will do. */
+  start: (asked: {
+    program: Program;
+    isBuilt: boolean;
+    checks: boolean;
+    test: TestChoice | null;
+    view: View;
+  }) => Snapshot;
   breakpoints: (asked: { breakpoints: Breakpoint[] }) => string[];
   /** Without a `move`, the last one goes on. */
   move: (asked: Typed & { move: Move | null; byLine: boolean; steps: number | null; view: View }) => Snapshot;

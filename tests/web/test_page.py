@@ -185,6 +185,48 @@ def test_c_and_its_assembly_light_up_together_on_any_machine(bench):
     expect(lit.last).to_contain_text("STR")
 
 
+def test_c_that_polls_a_sic_device_takes_what_is_typed(bench, folder):
+    (folder / "a.c").write_text("#include <stdio.h>\nint main(void) { putchar(getchar() + 1); }\n")
+    bench.open_file("a.c")
+    bench.choose("Machine", "SIC/XE")
+    bench.press("Stack", "Run")
+    expect(bench.status).to_have_text("Running, ready for input")
+    expect(bench.page.get_by_label("Program input")).to_be_focused()
+    expect(bench.pane("Stack").locator(".frame:has(.slot) h3")).to_contain_text(["main"])
+    expect(bench.pane("Stack").locator(".frame:has(.slot)")).to_have_count(1)
+    bench.page.keyboard.type("A\n")
+    expect(bench.status).to_have_text("Ended")
+    expect(bench.console).to_have_text("A B")
+
+
+def test_a_new_file_joins_the_program_and_a_deleted_one_is_noticed(bench, folder):
+    (folder / "a.s").write_text("main: jal f\n li $v0, 10\n syscall\n")
+    bench.open_file("a.s")
+    bench.press("Add a file to this program", "New file")
+    bench.page.get_by_role("textbox", name="New file").fill("f.s")
+    bench.press("OK")
+    bench.page.get_by_role("textbox", name="Source of f.s").wait_for()
+    bench.replace_text(".globl f\nf: li $v0, 1\n li $a0, 7\n syscall\n jr $ra\n")
+    run_to_end(bench)
+    expect(bench.console).to_have_text("7")
+    saved(bench)
+    (folder / "f.s").unlink()
+    expect(bench.page.get_by_role("alert")).to_contain_text("no longer on disk")
+
+
+def test_a_program_loaded_for_the_panes_follows_its_included_file(bench, folder):
+    (folder / "a.s").write_text('main: li $v0, 1\n.include "n.inc"\n syscall\n')
+    (folder / "n.inc").write_text("li $a0, 1\n")
+    bench.open_file("a.s")
+    bench.press("Registers")
+    expect(bench.page.get_by_role("button", name="$v0 = ")).to_be_visible()
+    (folder / "n.inc").write_text("li $a0, 2\n")
+    with bench.page.expect_response("**/api/build"):
+        bench.page.evaluate("dispatchEvent(new Event('focus'))")  # back from the other editor
+    run_to_end(bench)
+    expect(bench.console).to_have_text("2")
+
+
 def test_the_stack_has_arrows_and_a_value_can_be_traced_and_changed(bench):
     bench.press("Stack")
     bench.break_at("*a = *b")
@@ -271,6 +313,15 @@ def test_a_failed_test_opens_in_the_debugger(bench, folder):
     bench.press("Debug sum of an array")
     expect(bench.editor.locator(".current")).to_contain_text("sum:")
     expect(bench.page.get_by_role("button", name="$a1 = 0x00000003")).to_be_visible()
+
+
+def test_a_function_without_a_main_can_be_debugged_in_its_test(bench, folder):
+    (folder / "t.toml").write_text('version = 1\nmachine = "mips"\n[[test]]\ncall = "f"\nreturns = 3\n')
+    (folder / "f.c").write_text("int f(void)\n{\n    return 4;\n}\n")
+    bench.open_file("f.c")
+    expect(bench.status).to_have_text("Does not build")
+    bench.press("Tests", "Run tests", "Debug test 1", "Run")
+    expect(bench.status).to_contain_text("Returned 4")
 
 
 def test_edits_survive_another_editor_a_restart_and_a_reload(browser, tmp_path):

@@ -31,7 +31,7 @@ class Page:
         return answer
 
     def build(self, files, **choices):
-        return self.ask("build", program=program(files, choices), stages=STAGES)
+        return self.ask("build", program=program(files, choices)) | self.ask("stages", stages=STAGES)
 
     def start(self, files, **choices):
         return self.ask("start", program=program(files, choices))
@@ -168,7 +168,7 @@ def test_every_stage_of_a_sic_program_points_back_at_its_line(page):
     assert ("T000000080320044B10000005", "p.asm:3", "p.asm:4", "p.asm:3") in rows(built, "object")
     assert ("M00000405+FAR", "p.asm:4") in rows(built, "object")
     assert rows(built, "link")[0][:4] == ("000004", "FAR", "100000", "100008")
-    assert ("000003", "4b100008") in [row[:2] for row in rows(built, "loaded")]
+    assert ("000003", "4B100008") in [row[:2] for row in rows(built, "loaded")]
 
 
 def test_a_selection_is_explained_by_line_or_by_address(page):

@@ -117,6 +117,7 @@ export function Stairs() {
 function status(): [tone: string, text: string] {
   const now = running.hasBegun.value ? running.snapshot.value : null;
   if (running.isWaiting.value) return ["busy", "Waiting for input"];
+  if (running.isPolling.value) return ["good", "Running, ready for input"];
   if (running.isMoving.value) return ["good", "Running"];
   if (now) {
     const hasFailed = now.diagnostics.some((each) => each.severity === "error");

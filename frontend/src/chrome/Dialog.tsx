@@ -5,7 +5,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "./widgets";
 
-export const dialog = signal<"files" | "examples" | "settings" | "help" | null>(null);
+export const dialog = signal<"files" | "add" | "examples" | "settings" | "help" | null>(null);
 const question = signal<{
   title: string;
   hint: string;

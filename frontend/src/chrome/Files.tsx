@@ -16,21 +16,43 @@ const ROLES: [Role, string][] = [
   ["open", "Open, not linked"],
 ];
 
-async function newFile() {
+type Opener = (path: string) => Promise<void>;
+
+async function newFile(open: Opener) {
   const path = (await ask("New file", "Name it NAME.s or NAME.asm for assembly, or NAME.c for C."))?.trim();
   if (!path) return;
   closeDialog();
   await workspace.createFile(path, "");
-  await workspace.openProgram(path);
+  await open(path);
 }
 
 export function Files() {
+  return (
+    <FileList
+      title={`Files in ${workspace.folder.value?.name}`}
+      open={workspace.openFile}
+      hint="Click a file to open it as a program. Add others to link them with it."
+    />
+  );
+}
+
+export function AddFile() {
+  return (
+    <FileList
+      title="Add a file to this program"
+      open={workspace.addFile}
+      hint="A source or object file is linked in. Any other is only opened."
+    />
+  );
+}
+
+function FileList({ title, hint, open }: { title: string; hint: string; open: Opener }) {
   const filter = useSignal("");
   useEffect(() => attempt(workspace.refreshFolder()), []);
   const folder = workspace.folder.value;
   const matches = folder?.files.filter(({ path }) => path.toLowerCase().includes(filter.value.toLowerCase()));
   return (
-    <Dialog title={`Files in ${folder?.name}`}>
+    <Dialog title={title}>
       <div class="line">
         <input
           type="search"
@@ -39,34 +61,34 @@ export function Files() {
           onInput={({ currentTarget }) => (filter.value = currentTarget.value)}
           autofocus
         />
-        <button onClick={() => attempt(newFile())}>New file</button>
+        <button onClick={() => attempt(newFile(open))}>New file</button>
       </div>
       <ul class="file-list">
         {matches?.slice(0, MAX_SHOWN).map((each) => (
-          <File key={each.path} {...each} />
+          <File key={each.path} {...each} open={open} />
         ))}
       </ul>
       {!matches?.length && <Empty>No files here. Make a new one, or save a copy of an example.</Empty>}
       <p class="muted">
-        Click a file to open it as a program. Add others to link them with it.
+        {hint}
         {!folder?.isComplete && " This folder has more files than can be listed: open a smaller one."}
       </p>
     </Dialog>
   );
 }
 
-function File({ path, kind }: Entry) {
+function File({ path, kind, open }: Entry & { open: Opener }) {
   const hasProgram = !workspace.example.value;
   const index = hasProgram ? workspace.tabs.value.findIndex((each) => each.path === path) : -1;
   const tab = workspace.tabs.value[index];
   const isProgram = kind === "source" || kind === "binary";
-  function open() {
+  function pick() {
     closeDialog();
-    attempt(tab || (hasProgram && !isProgram) ? workspace.addFile(path) : workspace.openProgram(path));
+    attempt(open(path));
   }
   return (
     <li>
-      <button class="quiet path" onClick={open}>
+      <button class="quiet path" onClick={pick}>
         {path}
       </button>
       {index === 0 && <span class="badge">main file</span>}

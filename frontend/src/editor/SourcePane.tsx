@@ -20,7 +20,7 @@ export function SourcePane() {
           ))}
         </nav>
         {!workspace.example.value && (
-          <Button icon="plus" label="Add a file to this program" onClick={() => (dialog.value = "files")} />
+          <Button icon="plus" label="Add a file to this program" onClick={() => (dialog.value = "add")} />
         )}
         <span class="spacer" />
         {workspace.example.value && <ExampleActions />}

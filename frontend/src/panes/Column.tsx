@@ -5,6 +5,7 @@ import { Button, classes, Empty } from "../chrome/widgets";
 import type { Stage } from "../protocol";
 import { built, stages } from "../state/building";
 import { type Pane, PANES, togglePane } from "../state/layout";
+import { isBroken } from "../state/running";
 import { Listing } from "./Listing";
 import { Load } from "./Load";
 import { Merging } from "./Merging";
@@ -22,7 +23,7 @@ const PICTURES: Partial<Record<Pane, () => VNode | null>> = {
 export function Column({ pane }: { pane: Pane }) {
   const { title, hint, width } = PANES[pane];
   const Picture = PICTURES[pane];
-  const isStale = built.value?.isBuilt === false;
+  const isStale = Picture ? isBroken.value : built.value?.isBuilt === false;
   return (
     <section
       class={classes({ pane: true, [`pane-${pane}`]: true, stale: isStale })}

@@ -49,16 +49,10 @@ export function Console() {
     if (follows.current) box.current?.scrollTo(0, box.current.scrollHeight);
   }, [runs, problems]);
 
-  const shouldFocus = useComputed(
-    () =>
-      running.isWaiting.value ||
-      (running.isMoving.value &&
-        running.snapshot.value?.status === "running" &&
-        running.snapshot.value.wantsKeys),
-  ).value;
+  const wantsInput = running.isWaiting.value || running.isPolling.value;
   useLayoutEffect(() => {
-    if (shouldFocus && !document.activeElement?.closest(".screens")) field.current?.focus();
-  }, [shouldFocus]);
+    if (wantsInput && !document.activeElement?.closest(".screens")) field.current?.focus();
+  }, [wantsInput]);
 
   function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLInputElement }) {
     const input = event.currentTarget;
@@ -103,7 +97,7 @@ export function Console() {
           ref={field}
           hidden={!isLive}
           aria-label="Program input"
-          placeholder={running.isWaiting.value ? (wantsKeys ? "press a key" : "type, then Enter") : ""}
+          placeholder={wantsInput ? (wantsKeys ? "press a key" : "type, then Enter") : ""}
           spellcheck={false}
           onKeyDown={onKeyDown}
           onPaste={onPaste}

@@ -45,7 +45,7 @@ export function Instruction() {
               <div class={`band-${index % COLOURS}`} style={{ flexGrow: bits.length }}>
                 <dt>{name}</dt>
                 <dd class="bits">{bits}</dd>
-                <dd class={meaning.length < 18 ? "brief" : ""}>{meaning}</dd>
+                <dd>{meaning}</dd>
               </div>
             ))}
           </dl>

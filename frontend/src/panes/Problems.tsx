@@ -1,7 +1,15 @@
+/** The toolchain's messages, each with links to its places. */
+
 import { Empty, Prose } from "../chrome/widgets";
 import type { Diagnostic } from "../protocol";
 import { problems } from "../state/running";
 import { goTo } from "../state/selection";
+
+/** Advice is worded for the command line. This says where the page keeps the same choice. */
+function whereToChoose(help: string) {
+  if (help.includes("`-m ")) return " (here, the menu at the top right)";
+  return /`--(set|dialect|device|strict|boot)\b/.test(help) ? " (here, in Settings)" : "";
+}
 
 export function Problem({ severity, code, message, labels, notes, help }: Diagnostic) {
   return (
@@ -27,7 +35,7 @@ export function Problem({ severity, code, message, labels, notes, help }: Diagno
       ))}
       {help && (
         <p>
-          <b>Help:</b> <Prose text={help} />
+          <b>Help:</b> <Prose text={help + whereToChoose(help)} />
         </p>
       )}
     </article>

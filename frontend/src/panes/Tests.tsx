@@ -6,13 +6,15 @@ import { Empty, Prose, Select } from "../chrome/widgets";
 import type { Graded } from "../protocol";
 import { openTest, test } from "../state/running";
 import { attempt } from "../state/tasks";
-import { folder, program, refreshFolder } from "../state/workspace";
+import { folder, mainTab, program, refreshFolder } from "../state/workspace";
 import { call } from "../transport";
 import { Problem } from "./Problems";
 
 const chosen = signal("");
 const isGrading = signal(false);
 const results = signal<(Graded & { spec: string; of: unknown }) | null>(null);
+
+mainTab.subscribe(() => (results.value = null));
 
 async function grade(spec: string) {
   const of = program.value;
@@ -61,9 +63,7 @@ export function Tests() {
           {details.map(([title, text]) => (
             <div class="detail">
               <span class="muted">{title}</span>
-              <pre>
-                <Prose text={text} />
-              </pre>
+              <pre>{title === "problem" ? <Prose text={text} /> : text}</pre>
             </div>
           ))}
         </details>

@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { classes, Entry, Prose } from "../chrome/widgets";
 import type { Held, LastWrite } from "../protocol";
 import { rightDock } from "../state/layout";
-import { lastWrite, memoryAddress, seek, setValue } from "../state/running";
+import { isBroken, lastWrite, memoryAddress, seek, setValue } from "../state/running";
 import { select } from "../state/selection";
 import { attempt } from "../state/tasks";
 import { call } from "../transport";
@@ -19,6 +19,7 @@ export function Value({ held }: { held: Held }) {
       aria-label={`${held.name || "word"} = ${held.text}${held.isChanged ? ", changed" : ""}`}
       aria-haspopup="dialog"
       title={held.text}
+      disabled={isBroken.value}
       onClick={({ currentTarget }) => (opened.value = { held, anchor: currentTarget })}
     >
       {held.text}

@@ -85,7 +85,8 @@ export class Document {
 
   private async reread() {
     const version = await call("version", this.name);
-    if (!version || version === this.version) return;
+    if (!version) throw new Refusal(`\`${this.path}\` is no longer on disk. An edit will save it again.`);
+    if (version === this.version) return;
     const theirs = await call("read", this.name);
     if (this.isSaved.value) this.adopt(theirs);
   }

@@ -7,7 +7,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Breakpoint, Move, Place, Screen, Snapshot, Stream, TestChoice, View } from "../protocol";
 import { call, connection } from "../transport";
-import { built, isBroken } from "./building";
+import { built, isUpToDate } from "./building";
 import { format, leftDock, panes, rightDock, showPane } from "./layout";
 import { showFileOf } from "./selection";
 import { remembered } from "./storage";
@@ -32,6 +32,8 @@ export const snapshot = signal<Snapshot | null>(null);
 export const transcript = signal<[Stream, string][]>([]);
 export const screens = signal<Screen[]>([]);
 export const test = signal<TestChoice | null>(null);
+/** A test is built with its spec's files, so it may run where the program alone, without a `main`, cannot. */
+export const isBroken = computed(() => built.value?.isBuilt === false && !test.value);
 /** Whether the user has set the program going, as opposed to its being loaded for the panes to show. */
 export const hasBegun = signal(false);
 const moving = signal<Move | null>(null);
@@ -42,6 +44,9 @@ export const isMoving = computed(
     (moving.value !== null && /running|waiting/.test(snapshot.value?.status ?? "")),
 );
 export const isWaiting = computed(() => isMoving.value && snapshot.value?.status === "waiting");
+export const isPolling = computed(
+  () => isMoving.value && snapshot.value?.status === "running" && snapshot.value.isPolling,
+);
 
 const view = computed<View>(() => ({
   panes: [...panes.value, rightDock.value ?? ""],
@@ -81,10 +86,10 @@ function show(next: Snapshot) {
   });
 }
 
-async function load() {
+async function load(isBuilt = false) {
   const asked = { program: program.value, checks: checks.value, test: test.value, view: view.value };
   isLoaded = false;
-  const first = await call("start", asked);
+  const first = await call("start", { ...asked, isBuilt });
   isLoaded =
     isSameProgram(asked.program, program.value) && asked.checks === checks.value && asked.test === test.value;
   typed = { input: "", endsInput: false };
@@ -111,7 +116,7 @@ function begin() {
 }
 
 export function move(kind: Move) {
-  if (isBroken.value) {
+  if (isBroken.value && isUpToDate.value) {
     leftDock.value = "problems";
     return;
   }
@@ -203,6 +208,7 @@ export function seek(step: number) {
 
 export function setValue(place: Place, value: string) {
   pause();
+  begin();
   return inOrder(async () => show(await call("set", { place, value, view: view.value })));
 }
 
@@ -219,14 +225,18 @@ export function toggleAddressBreakpoint(address: number) {
 
 const NEED_A_PROCESS = ["load", "registers", "stack", "screens", "memory", "watches"];
 
+/** A program that is only being typed need not load. */
+function tellIfBegun(problem: Error) {
+  if (hasBegun.value) throw problem;
+}
+
 /** The machine's panes show the program as loaded, even before it runs. */
 const refresh = coalesced(() =>
   inOrder(async () => {
     if (isLoaded) show(await call("look", { view: view.value }));
-    else if (built.value?.isBuilt && view.value.panes.some((each) => NEED_A_PROCESS.includes(each))) {
-      // If it no longer builds, the next build says why.
-      await load().catch(() => {});
-    } else snapshot.value = null;
+    else if (!view.value.panes.some((each) => NEED_A_PROCESS.includes(each))) snapshot.value = null;
+    // Until the program builds again, which brings us back here, they show the last that did.
+    else if (!isBroken.value && isUpToDate.value) await load(true).catch(tellIfBegun);
   }),
 );
 
@@ -239,13 +249,16 @@ program.subscribe((next) => {
   addressBreakpoints.value = new Set();
 });
 mainTab.subscribe(() => {
-  transcript.value = screens.value = [];
+  transcript.value = screens.value = watches.value = [];
   snapshot.value = test.value = null;
   memoryAddress.value = "";
 });
 checks.subscribe(reset);
 connection.subscribe((now) => now !== "open" && unload());
-built.subscribe(() => !isLoaded && refresh());
+built.subscribe(() => {
+  if (!hasBegun.value) isLoaded = false; // a file that it includes may have changed
+  if (!isLoaded) refresh();
+});
 view.subscribe(() => (isWaiting.value ? wake() : !isMoving.value && refresh()));
 
 const updateBreakpoints = coalesced(sendBreakpoints);

@@ -133,6 +133,12 @@ export async function addFile(path: string, role = usualRole(kindOf(path))) {
   activePath.value = path;
 }
 
+/** A program takes the place of the open one. Anything else, such as a header, opens beside it. */
+export function openFile(path: string) {
+  const isBeside = usualRole(kindOf(path)) === "open" || tabs.value.some((tab) => tab.path === path);
+  return isBeside && !example.value ? addFile(path) : openProgram(path);
+}
+
 export function closeFile(path: string) {
   batch(() => {
     tabs.value = tabs.value.filter((tab) => tab.path !== path);

@@ -15,10 +15,10 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
 
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import is_inside, read_file
+from stepdown.tuples import NamedTuple
 
 MAX_INNER_ENTRIES = 20_000
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable
 from difflib import SequenceMatcher
 from itertools import zip_longest
-from typing import NamedTuple
 
 from stepdown.grader.results import clipped
 from stepdown.grader.spec import Match, Test
+from stepdown.tuples import NamedTuple
 
 MAX_QUOTED = 60
 

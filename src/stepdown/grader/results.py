@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from stepdown.grader.spec import Spec, Test
 from stepdown.grader.submissions import MAX_NOTES, Submission
 from stepdown.source.diagnostics import Diagnostic
 from stepdown.source.render import render
+from stepdown.tuples import NamedTuple
 
 MAX_TEXT = 8_000
 MAX_PROBLEM_LENGTH = 400

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown import machines
 from stepdown.engine.system import Event, Picture
@@ -12,6 +12,7 @@ from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.suggest import did_you_mean
+from stepdown.tuples import NamedTuple
 
 VERSION = 1
 

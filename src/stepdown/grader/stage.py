@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.debugger.calling import Caller
 from stepdown.engine.code import Rewrite
@@ -21,6 +21,7 @@ from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span
 from stepdown.toolchain.build import Build
 from stepdown.toolchain.project import program_convention
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.checker.checker import Checker

@@ -11,10 +11,10 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from stepdown.grader.archives import Member, file_member, folder_members, tidy, zip_members
 from stepdown.source.diagnostics import BuildError, error
+from stepdown.tuples import NamedTuple
 
 SOURCE_SUFFIXES = (".c", ".s", ".asm", ".mips", ".spim", ".lc3", ".sic", ".sicxe", ".xe")
 UNOPENED_SUFFIXES = (".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".egg", ".alz")

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from stepdown.debugger.calling import Call
 from stepdown.engine.calls import call_depth, frames
@@ -29,6 +28,7 @@ from stepdown.isa.effects import Effects
 from stepdown.isa.values import Register
 from stepdown.source.diagnostics import BuildError, Diagnostic, error
 from stepdown.toolchain.running import conclude
+from stepdown.tuples import NamedTuple
 
 MAX_CALLS = 10_000  # that are recorded
 SLICE_SECONDS = 0.05

@@ -12,13 +12,14 @@ is laid out elsewhere and the word points at it:
 from __future__ import annotations
 
 import re
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.isa.architecture import Architecture
 from stepdown.machines.settings import parse_number
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import encode_text
 from stepdown.source.toml import Node
+from stepdown.tuples import NamedTuple
 
 MAX_SPACE = 16 << 20
 MAX_NESTING = 200

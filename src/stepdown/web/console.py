@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown import Host
 from stepdown.debugger import Session
 from stepdown.debugger.keyboard import Typed
+from stepdown.tuples import NamedTuple
 
 
 class Tail(NamedTuple):
@@ -37,10 +37,11 @@ class Keyboard(Typed):
         super().__init__(None, lambda: None)
         self.host = Host()
         self.wants_keys = False
+        self.is_polled = False  # the guest last found nothing here, and went on running
         self.echoes: list[Echo] = []
 
     def read(self, *, keys: bool, wait: bool) -> bytes | None:
-        self.wants_keys = keys
+        self.wants_keys, self.is_polled = keys, not (wait or self.waiting or self.has_ended)
         line, newline, rest = self.waiting.partition(b"\n")
         if keys or not self.waiting:
             return super().read(keys=keys, wait=wait)

@@ -85,12 +85,15 @@ def _as_loaded(built: Build, image: Image, address: int) -> Iterator[Answer]:
 def _answer(machine: Machine, image: Image, explanation: Explanation) -> Answer:
     placed = image.section_at(explanation.address)
     choice = placed.section.choices.get(explanation.address - placed.address) if placed else None
+    # A one-bit field has room for a word or two, so what follows a colon goes below.
+    fields = [each._replace(meaning=each.meaning.partition(": ")[0]) for each in explanation.fields]
+    longer = [each.meaning for each in explanation.fields if ": " in each.meaning]
     return {
         "address": machine.architecture.hex(explanation.address),
         "text": explanation.text,
         "word": explanation.word,
         "format": explanation.format,
-        "fields": [each._asdict() for each in explanation.fields],
+        "fields": [each._asdict() for each in fields],
         "working": [*explanation.calculation, *explanation.effect],
-        "notes": [explanation.summary, *(machine.guide().reasons(choice) if choice else ())],
+        "notes": [explanation.summary, *longer, *(machine.guide().reasons(choice) if choice else ())],
     }

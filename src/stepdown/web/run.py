@@ -167,6 +167,7 @@ class Run:
             "pc": session.process.pc,
             "lines": [] if event.reason == "exited" else self._lines(),
             "wantsKeys": self.keyboard.wants_keys,
+            "isPolling": self.keyboard.is_polled,
             "diagnostics": list(map(as_json, self._diagnostics())),
             **news,
             **{name: draw() for name, draw in self._panes(view).items() if name in panes},

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import posixpath
 import shlex
-from typing import NamedTuple
 
 from stepdown import Build, DiskFiles, MemoryFiles, Settings, Source, build, read_project
 from stepdown.engine.files import Files
@@ -17,6 +16,7 @@ from stepdown.source.text import Span
 from stepdown.toolchain.build import Linked, link_files
 from stepdown.toolchain.inputs import Binary, Input, choose_machine, find_project, for_machine, read_input
 from stepdown.toolchain.objects import linked_files
+from stepdown.tuples import NamedTuple
 from stepdown.web.folder import Folder
 from stepdown.web.messages import Answer, Fields, refusal
 

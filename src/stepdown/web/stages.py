@@ -13,6 +13,7 @@ from stepdown.objects.model import ObjectFile, Placement, Section, Symbol
 from stepdown.source.diagnostics import BuildError
 from stepdown.source.text import Source
 from stepdown.toolchain.build import Linked
+from stepdown.toolchain.collector import seldom_collecting
 from stepdown.toolchain.dump import stretches
 from stepdown.web.messages import Answer, line_key, lines_of
 from stepdown.web.sources import Made
@@ -56,6 +57,12 @@ def _location(architecture: Architecture, section: Section | None, offset: int) 
     """As the location counter has it: short, and with no prefix."""
     number = (offset + (section.address or 0 if section else 0)) % (1 << architecture.word_bits)
     return f"{number:04X}"
+
+
+def _word(image: Image, data: bytes, architecture: Architecture) -> str:
+    """In the letter case of the machine's addresses."""
+    text = image.word_text(data)
+    return text.upper() if architecture.hex(0xF).endswith("F") else text
 
 
 def _value(architecture: Architecture, symbol: Symbol) -> str:
@@ -226,8 +233,8 @@ def link(made: Made) -> Iterator[Answer]:
             _row(
                 show(each.place),
                 target_text(each.relocation),
-                image.word_text(each.before),
-                image.word_text(each.after),
+                _word(image, each.before, architecture),
+                _word(image, each.after, architecture),
                 f"{each.relocation.type.name}: {calculation_text(each, architecture)}",
                 lines=lines_of(each.relocation.span),
             )
@@ -297,7 +304,8 @@ def _in_memory(
             lines = lines_of(placement and placement.span)
             if address in names:
                 yield _row("", "", f"{names[address]}:", lines=lines)
-            cells = architecture.hex(address), image.word_text(code), f"  {decoded}" if decoded else ""
+            meaning = f"  {decoded}" if decoded else ""
+            cells = architecture.hex(address), _word(image, code, architecture), meaning
             yield _row(*cells, lines=lines, address=address if decoded else None)
 
 
@@ -311,6 +319,7 @@ _STAGES: dict[str, Callable[[Made], Iterator[Answer]]] = {
 }
 
 
+@seldom_collecting
 def stages(made: Made | None, wanted: list[str]) -> Answer:
     """Only the panes that are open are worked out."""
     tables = {

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import groupby
-from typing import NamedTuple
 
 from stepdown.debugger import Refusal, Session, Shown, StackFrame
 from stepdown.debugger.showing import show
+from stepdown.tuples import NamedTuple
 from stepdown.web.messages import Answer, line_key
 
 MEMORY_ROWS = 12
@@ -121,8 +121,12 @@ class Values:
     # The stack
 
     def stack(self) -> list[Answer]:
-        """Outermost first, so that addresses fall down the page. Then what the frames point at."""
+        """Outermost first, so that addresses fall down the page. Then what the frames point at.
+
+        Beside the user's own frames, a library's show only their names.
+        """
         frames = self.session.stack(count=MAX_FRAMES)
+        has_own = any(frame.line for frame in frames)
         variables = {
             each.address: Place(each.name, frame.level)
             for frame in frames
@@ -131,6 +135,8 @@ class Values:
         }
         boxes: list[tuple[str, str | None, list[Slot]]] = [
             (frame.name, frame.line and line_key(*frame.line), list(self._slots(frame, variables)))
+            if frame.line or not has_own
+            else (frame.name, None, [])
             for frame in reversed(frames)
         ]
         boxes += self._pointees([slot for _, _, slots in boxes for slot in slots])

@@ -10,7 +10,7 @@ from functools import partial
 from stepdown import BuildError, machines
 from stepdown.debugger import Session
 from stepdown.debugger.checking import CHECKED_STEPS
-from stepdown.source.diagnostics import Diagnostic, Mistake
+from stepdown.source.diagnostics import Mistake
 from stepdown.source.render import as_json
 from stepdown.web import explaining, stages
 from stepdown.web.console import Keyboard, RestingHost
@@ -123,7 +123,7 @@ class Workbench:
             return {
                 "isBuilt": False,
                 "machine": machine,
-                "diagnostics": [as_json(_for_the_page(each)) for each in failure.diagnostics],
+                "diagnostics": list(map(as_json, failure.diagnostics)),
             }
         return {
             "isBuilt": True,
@@ -133,11 +133,10 @@ class Workbench:
             "settings": in_force(made.built),
             "origins": stages.origins(made),
             "labels": stages.labels(made),
-            **stages.stages(made, asked.each("stages", str)),
         }
 
     def _start(self, asked: Fields) -> Answer:
-        """It builds afresh, as a file that the program includes may have changed."""
+        """It builds afresh, as an included file may have changed, unless the page has only just built."""
         self.close()
         sources, keyboard, test = self._sources(asked), Keyboard(), asked.part("test")
         if test.all:
@@ -145,7 +144,7 @@ class Workbench:
 
             session = open_test(self._spec(test), test.get("name", str), sources)
         else:
-            self._made = made = sources.make()
+            self._made = made = self._made if self._made and asked.flag("isBuilt") else sources.make()
             session = Session(
                 made.built,
                 stdin=keyboard,
@@ -164,12 +163,6 @@ class Workbench:
             return self.run.snapshot(asked.part("view"))
 
         return answer
-
-
-def _for_the_page(diagnostic: Diagnostic) -> Diagnostic:
-    """There is no command line here to put `-m` on."""
-    is_unclear = diagnostic.code == "unclear-machine"
-    return diagnostic._replace(help="choose it in the menu at the top right") if is_unclear else diagnostic
 
 
 def _place(asked: Fields) -> Place:

@@ -11,9 +11,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.grader.results import Grade, Verdict, total
+from stepdown.tuples import NamedTuple
 
 HIDDEN = "hidden tests"
 
