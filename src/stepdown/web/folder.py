@@ -100,10 +100,7 @@ class Folder:
         if old is not None and not os.access(path, os.W_OK):
             raise refusal(f"`{path}` is read-only, so your edits are kept only in this browser")
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        mode = None if old is None else os.stat(path).st_mode
         write_file(path, data)
-        if mode is not None:
-            os.chmod(path, mode)
         return _version(data)
 
 

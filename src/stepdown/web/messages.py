@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TypeVar
 
-from stepdown.assembler.listing import written
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.text import Source, Span
 
@@ -57,4 +56,4 @@ def line_key(source: Source, number: int) -> str:
 
 def lines_of(*spans: Span | None) -> list[str]:
     """The keys of the lines on which these were written."""
-    return [line_key(each.source, each.line) for each in map(written, filter(None, spans))]
+    return [line_key(each.written.source, each.written.line) for each in spans if each]

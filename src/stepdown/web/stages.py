@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
 
-from stepdown.assembler.listing import MAX_DATA_ROWS, placement_rows, written
+from stepdown.assembler.listing import MAX_DATA_ROWS, placement_rows
 from stepdown.isa.architecture import Architecture
 from stepdown.linker.map import calculation_text, target_text
 from stepdown.objects.image import Image, Placed
@@ -111,7 +111,7 @@ def _statements(section: Section, module: ObjectFile) -> Iterator[tuple[str, lis
         each.value: each.name for each in module.symbols.values() if each.section is section and each.is_label
     }
     width = min(MAX_LABEL_WIDTH, max(map(len, labels.values()), default=0))
-    for span, group in groupby(section.placements, lambda each: written(each.span)):
+    for span, group in groupby(section.placements, lambda each: each.span.written):
         placements = list(group)
         text = " ".join(span.text[:MAX_LINE_WIDTH].split(None, 1)).strip()
         yield f"{labels.get(placements[0].offset, ''):{width}} {text}", lines_of(span), placements
