@@ -1,7 +1,9 @@
 import os
 
 import pytest
-from support.running import cli
+from support.running import build, cli
+
+from stepdown.objects import portable
 
 # Worked by hand from the LC-3 instruction formats.
 COUNT = """\
@@ -84,3 +86,11 @@ def test_a_failure_leaves_the_old_object_file(assemble, tmp_path):
 def test_a_string_the_size_of_a_word_is_listed_in_its_own_order(tmp_path):
     (tmp_path / "a.s").write_text('.data\n.asciiz "abc"\n')
     assert "61626300" in cli("as", "a.s", "--listing", "-", cwd=tmp_path).out
+
+
+@pytest.mark.parametrize("extra", [b"a", b"ab"])
+def test_a_portable_object_with_more_data_than_room_is_refused(tmp_path, extra):
+    modules = build(".ORIG x3000\nHALT\n.END\n", "lc3").modules
+    modules[0].sections[0].data += extra
+    (tmp_path / "a.o").write_bytes(portable.encode(modules, with_text=False))
+    assert "damaged-file" in cli("ld", "a.o", cwd=tmp_path).err

@@ -2,6 +2,7 @@
 
 import os
 import select
+import shlex
 import signal
 import subprocess
 import sys
@@ -42,14 +43,14 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-
 def start(tmp_path):
     started = []
 
-    def start(text, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE):
+    def start(text, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE):
         (tmp_path / "p.asm").write_text(text)
         child = subprocess.Popen(
             [*STEPDOWN, "run", "p.asm", *arguments],
             cwd=tmp_path,
             stdin=stdin,
             stdout=stdout,
-            stderr=subprocess.PIPE,
+            stderr=stderr,
         )
         started.append(child)
         return child
@@ -139,6 +140,23 @@ def test_keys_need_no_enter_and_the_terminal_is_put_back(start, terminal, ending
         child.send_signal(getattr(signal, ending))
     assert child.wait(PATIENCE) == status
     assert termios.tcgetattr(program) == found
+
+
+@posix
+def test_a_diagnostic_starts_its_own_line_on_a_terminal(start, terminal):
+    user, program = terminal
+    start(SPIN, "--max-steps", "9", "--colour", "never", stdout=program, stderr=program)
+    assert read_through(user, b"error") == b">\r\nerror"
+
+
+@posix
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [("as hello.s --listing - >&-", 0), ("run hello.s >&- 2>&-", 0), ("run no.s 2<hello.s", 74)],
+)
+def test_a_stream_that_is_closed_or_cannot_be_written_is_no_crash(command, status):
+    done = subprocess.run(f"{shlex.join(STEPDOWN)} {command}", shell=True, cwd=ROOT / "examples/mips")
+    assert done.returncode == status
 
 
 @posix

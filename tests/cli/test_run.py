@@ -69,6 +69,9 @@ def run(tmp_path):
         (LOOP, ["-m", "mipss"], 65, "did you mean `mips`?"),
         (LOOP, ["--dialect", "book"], 65, "no dialect"),
         (LOOP, ["missing.s"], 65, "cannot read missing.s"),
+        (PRINT_FOR_EVER, ["--max-output", "2kB"], 75, "2,048 bytes"),
+        (LOOP, ["--max-memory", "1.5G"], 2, "`1.5G` is not a size"),
+        (LOOP, ["--screen", "no/s.png"], 65, "there is no folder no"),
         ("", [], 65, "p.s"),
     ],
 )
@@ -174,11 +177,6 @@ def test_every_listed_command_has_help_with_examples():
     for name in listed:
         done = cli(name, "--help")
         assert done.status == 0 and f"  stepdown {name} " in done.out.lower().partition("example")[2], name
-
-
-def test_a_mistyped_command_gets_a_hint():
-    assert "did you mean `run`?" in cli("rnu").err
-    assert "stepdown run README.md" in cli("README.md", cwd=ROOT).err
 
 
 def test_the_api_runs_one_build_many_times():

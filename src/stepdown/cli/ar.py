@@ -35,7 +35,9 @@ def main(arguments: list[str]) -> int:
     parser = Parser("ar", "{r|t|x|d|s} ARCHIVE [FILE...]", DESCRIPTION, EXAMPLES)
     parser.add_argument("letters", metavar="OPERATION", help="see above")
     parser.add_argument("archive", metavar="ARCHIVE", help="by custom, libNAME.a")
-    parser.add_argument("files", nargs="*", metavar="FILE", help="object files, or the names of members")
+    parser.add_argument(
+        "files", nargs="*", default=[], metavar="FILE", help="object files, or the names of members"
+    )
     has_dash = arguments and arguments[0][:1] == "-" and set(arguments[0][1:]) <= OPERATIONS | MODIFIERS
     asked = parser.parse([arguments[0][1:], *arguments[1:]] if has_dash else arguments)
     chosen = set(asked.letters) - MODIFIERS or set(asked.letters) & {"s"}

@@ -11,9 +11,9 @@ from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
 from stepdown.objects.model import ObjectFile
 from stepdown.source.diagnostics import BuildError, error
-from stepdown.source.files import includer
-from stepdown.source.text import Source, Span, encode_text
-from stepdown.toolchain.inputs import choose_machine, is_c, read_input
+from stepdown.source.text import Source, encode_text
+from stepdown.toolchain.build import translate
+from stepdown.toolchain.inputs import assembly_among, choose_machine, noting_includes, read_input
 from stepdown.toolchain.objects import object_files
 
 DESCRIPTION = """\
@@ -40,18 +40,12 @@ def main(arguments: list[str]) -> int:
     asked = parser.parse(arguments)
     settings = options.settings_from(asked, [asked.file])
     source = read_input(asked.file)
-    if not isinstance(source, Source) or is_c(source):
+    if not assembly_among([source]):
         help = "`stepdown cc -c` compiles C" if isinstance(source, Source) else "`stepdown dump` shows it"
         raise BuildError(error("not-assembly", f"{asked.file} is not an assembly file", help=help))
     machine = choose_machine([source], settings)
     inputs = [asked.file, *settings.read_from]
-
-    def include(name: str, at: Span) -> Source:
-        included = includer()(name, at)
-        inputs.append(included.name)
-        return included
-
-    modules = machine.assemble([source], settings, include)
+    modules = translate([source], machine, settings, noting_includes(inputs))
     report.diagnostics(dict.fromkeys(each for module in modules for each in module.diagnostics))
 
     tables = {kind: path for kind in TABLES if (path := getattr(asked, kind))}
@@ -61,11 +55,12 @@ def main(arguments: list[str]) -> int:
         files = object_files(machine, modules, output, settings)
         if is_stream(output):
             files = {output: files[output]}  # nothing can lie beside a stream
-    check_outputs([*files, *dict.fromkeys(tables.values())], inputs)
+    sources = [path for kind, path in tables.items() if kind == "expansion"]
+    check_outputs([*files, *dict.fromkeys(tables.values())], inputs, sources)
     for kind, path in tables.items():
         table = encode_text(_table(kind, machine, modules, settings))
         files[path] = files[path] + b"\n" + table if path in files else table
-    write_outputs(files, inputs)
+    write_outputs(files, inputs, sources)
     return 0
 
 

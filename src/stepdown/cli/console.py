@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import TextIO
 
 from stepdown import Build, DiskFiles, Host, Result
 from stepdown.cli import report
@@ -36,8 +35,8 @@ def console(
     keys, settings = keyboard(sys.stdin), built.settings
     host = Host(
         keys,
-        partial(_write, sys.stdout),
-        partial(_write, sys.stderr),
+        partial(report.relay, sys.stdout),
+        partial(report.relay, sys.stderr),
         files=DiskFiles(".", [*granted, *settings.devices.values()], [*built.files, *settings.read_from]),
         output_limit=output_limit,
         file_limit=file_limit,
@@ -100,9 +99,3 @@ def _paced(process: Process[System], max_steps: int, speed: int) -> Stop:
             return Stop(pause.reason)
         finally:
             process.host.is_waiting = False
-
-
-def _write(stream: TextIO | None, data: bytes) -> None:
-    if stream:
-        stream.buffer.write(data)
-        stream.buffer.flush()

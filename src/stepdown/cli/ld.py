@@ -44,8 +44,7 @@ def main(arguments: list[str]) -> int:
     for line in link_steps(image, machine.architecture) if asked.trace else ():
         report.remark(f"link: {line}")
 
-    output = asked.output or ("a.out" if machine.embeds_annotations else f"a{machine.object_suffix}")
-    files = linked_files(machine, image, output, settings)
+    files = linked_files(machine, image, asked.output, settings)
     inputs = [*linked.files, *settings.read_from, *([script.name] if script else [])]
     check_outputs([*files, *filter(None, [asked.map])], inputs)
     write_outputs(files, inputs, executable=machine.embeds_annotations)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 import stepdown
+from stepdown.cli import report
 from stepdown.toolchain.collector import seldom_collecting
 
 # A command's module, and its line in the help.
@@ -28,6 +30,10 @@ COMMANDS = {
     "lc3as": ("lc3as", "take lc3as's command line"),
     "lc3sim": ("lc3sim", "take lc3sim's command line"),
 }
+
+# What people call the commands before they have read the help.
+OTHER_NAMES = {"asm": "as", "assemble": "as", "compile": "cc", "gcc": "cc", "link": "ld"}
+OTHER_NAMES |= {"gdb": "debug", "objdump": "dump", "version": "--version"}
 
 HELP = """\
 usage: stepdown COMMAND [OPTION...] FILE...
@@ -53,8 +59,6 @@ def main() -> NoReturn:
 
 def dispatch(arguments: list[str]) -> int:
     """Carry out one command line and give its exit status."""
-    from stepdown.cli import report
-
     try:
         try:
             report.configure()
@@ -84,26 +88,35 @@ def dispatch(arguments: list[str]) -> int:
     except BrokenPipeError:
         return stepdown.Status.BROKEN_PIPE
     except OSError as problem:
-        report.failure("io-error", f"input or output failed: {problem}")
+        with suppress(OSError):  # it may be standard error that failed
+            report.failure("io-error", f"input or output failed: {problem.strerror or problem}")
         return stepdown.Status.IO_ERROR
 
 
 def _command(arguments: list[str]) -> int:
     name, *rest = arguments or ["--help"]
-    if name == "help":
-        name, rest = rest[0] if rest else "--help", ["--help"]
+    if name == "help" and rest:
+        name, rest = rest[0], ["--help"]
     if name in COMMANDS:
         status: int = import_module(f"stepdown.cli.{COMMANDS[name][0]}").main(rest)
         return status
-    if name in ("-h", "--help"):
+    if name in ("-h", "--help", "help"):
         print(HELP.format(commands="\n".join(f"  {each:<9}{COMMANDS[each][1]}" for each in COMMANDS)))
         return 0
     if name in ("-V", "--version"):
         print(f"stepdown {stepdown.__version__}")
         return 0
-    from stepdown.cli import report
+    report.failure("usage", f"there is no command `{name}`", _help_for(name, rest))
+    return stepdown.Status.USAGE
+
+
+def _help_for(name: str, rest: list[str]) -> str:
     from stepdown.source.suggest import did_you_mean
 
-    help = f"to run it, type `stepdown run {name}`" if os.path.isfile(name) else did_you_mean(name, COMMANDS)
-    report.failure("usage", f"there is no command `{name}`", help or "`stepdown --help` lists them")
-    return stepdown.Status.USAGE
+    if name in OTHER_NAMES:
+        return f"did you mean `{OTHER_NAMES[name]}`?"
+    if later := next((each for each in rest if each in COMMANDS), None):
+        return f"the command comes first, as in `stepdown {later} {name} ...`"
+    if os.path.isfile(name):
+        return f"to run it, type `stepdown run {name}`"
+    return did_you_mean(name, COMMANDS) or "`stepdown --help` lists them"

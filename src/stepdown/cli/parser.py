@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import os
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import NoReturn, TypeVar
@@ -15,6 +17,7 @@ T = TypeVar("T")
 
 HELP_WIDTH = 100  # left to itself, argparse imports shutil to ask the terminal, even when it prints nothing
 SIZE_SHIFTS = {"K": 10, "M": 20, "G": 30}
+TYPESET_DASHES = ("‐", "‑", "–", "—", "−")  # what slides and word processors make of `-` and `--`
 
 
 class Parser(argparse.ArgumentParser):
@@ -49,12 +52,16 @@ class Parser(argparse.ArgumentParser):
 
     def parse(self, arguments: list[str]) -> argparse.Namespace:
         """Options and files may come in any order."""
+        for each in arguments:
+            if each.startswith(TYPESET_DASHES) and not os.path.exists(each):
+                self.error(f"`{each}` begins with a typeset dash", "type it again, with `-` or `--`")
         parsed, unknown = self.parse_known_intermixed_args(arguments)
         report.configure(parsed.diagnostics, parsed.colour)
         if unknown:
             first = unknown[0].partition("=")[0]
-            known = [name for action in self._actions for name in action.option_strings]
-            self.error(f"`{first}` is not understood here", did_you_mean(first, known))
+            words = [name for action in self._actions for name in action.option_strings if len(name) > 2]
+            help = did_you_mean(first, words) if first.startswith("-") else self.format_usage().strip()
+            self.error(f"`{first}` is not understood here", help)
         return parsed
 
     def error(self, message: str, help: str = "") -> NoReturn:
@@ -83,9 +90,12 @@ positive = checked(partial(parse_number, lowest=1))
 
 @checked
 def size(text: str) -> int:
-    """Bytes, or with K, M or G."""
-    shift = SIZE_SHIFTS.get(text[-1:].upper(), 0)
-    return parse_number(text[:-1] if shift else text) << shift
+    """Bytes, or with K, M or G, which may go on as in MB or MiB."""
+    scaled = re.fullmatch(r"(.+)([KMG])(?:I?B)?", text.upper())
+    try:
+        return parse_number(scaled[1]) << SIZE_SHIFTS[scaled[2]] if scaled else parse_number(text)
+    except ValueError:
+        raise ValueError(f"`{text}` is not a size, such as 65536, 64K, 512M or 2G") from None
 
 
 @checked

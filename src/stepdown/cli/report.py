@@ -6,14 +6,19 @@ import io
 import os
 import sys
 from collections.abc import Iterable
+from typing import TextIO
 
 from stepdown.source.diagnostics import Diagnostic, error
 
 _style = {"form": "text", "colour": "auto"}
+_terminal = {"is_mid_line": False}
 
 
 def configure(form: str = "text", colour: str = "auto") -> None:
     _style.update(form=form, colour=colour)
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # it was closed when we started
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a listing may hold what the console cannot show
 
@@ -44,15 +49,22 @@ def remark(text: str, **facts: object) -> None:
         _say(text)
 
 
+def relay(stream: TextIO, data: bytes) -> None:
+    """A guest's output. Where it shares a terminal with ours, what we say next starts its own line."""
+    stream.buffer.write(data)
+    stream.buffer.flush()
+    if data and stream.isatty():
+        _terminal["is_mid_line"] = not data.endswith(b"\n")
+
+
 def flush() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if stream:
-            stream.flush()
+    sys.stdout.flush()
+    sys.stderr.flush()
 
 
 def _say(text: str) -> None:
-    if sys.stderr:
-        print(text, file=sys.stderr, flush=True)
+    is_mid_line, _terminal["is_mid_line"] = _terminal["is_mid_line"] and sys.stderr.isatty(), False
+    print("\n" * is_mid_line + text, file=sys.stderr, flush=True)
 
 
 def _say_json(value: object) -> None:
@@ -66,4 +78,4 @@ def _wants_colour() -> bool:
         return _style["colour"] == "always"
     # Windows' older console shows the codes themselves; Windows Terminal announces itself.
     is_capable = "WT_SESSION" in os.environ if os.name == "nt" else os.environ.get("TERM") != "dumb"
-    return is_capable and not os.environ.get("NO_COLOR") and bool(sys.stderr and sys.stderr.isatty())
+    return is_capable and not os.environ.get("NO_COLOR") and sys.stderr.isatty()

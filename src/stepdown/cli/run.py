@@ -11,7 +11,7 @@ import stepdown
 from stepdown.checker.checkpoints import Checkpoints
 from stepdown.cli import options, report
 from stepdown.cli.console import console, drive
-from stepdown.cli.outputs import check_devices, check_outputs, write_outputs
+from stepdown.cli.outputs import check_devices, check_folders, check_outputs, write_outputs
 from stepdown.cli.parser import Parser, assignment, checked, number, positive, size
 from stepdown.engine.host import FILE_LIMIT
 from stepdown.machines.settings import MAX_CYCLES, parse_number
@@ -58,6 +58,7 @@ def main(arguments: list[str]) -> int:
     check_devices(settings.devices)
     outputs = [*(path for _, path in asked.screen), *filter(None, [asked.trace_file])]
     check_outputs(outputs, inputs)
+    check_folders(outputs)
 
     with console(
         built,

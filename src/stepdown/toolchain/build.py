@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from stepdown.engine.program import Program
 from stepdown.engine.system import System
 from stepdown.linker.link import Shared, link
 from stepdown.linker.resolve import Library, SharedLibrary
@@ -13,8 +13,8 @@ from stepdown.machines.settings import Settings
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, Relocation, Section
 from stepdown.source.diagnostics import BuildError, Diagnostic, error
-from stepdown.source.files import Includer, includer
-from stepdown.source.text import Source, Span
+from stepdown.source.files import Includer
+from stepdown.source.text import Source
 from stepdown.toolchain.c_linking import (
     C_LIBRARY_NAMES,
     START_UP,
@@ -23,8 +23,20 @@ from stepdown.toolchain.c_linking import (
     needs_start_up,
 )
 from stepdown.toolchain.collector import seldom_collecting
-from stepdown.toolchain.inputs import Binary, Given, Input, choose_machine, is_c, read_input
+from stepdown.toolchain.inputs import (
+    Binary,
+    Given,
+    Input,
+    assembly_among,
+    choose_machine,
+    is_c,
+    noting_includes,
+    read_input,
+)
 from stepdown.toolchain.search import SearchPath
+
+if TYPE_CHECKING:
+    from stepdown.engine.program import Program
 
 DEFAULTS = Settings()
 
@@ -76,7 +88,7 @@ def _open(
     inputs: Sequence[Input], search: SearchPath, include: Includer
 ) -> tuple[list[ObjectFile], list[Library | SharedLibrary]]:
     machine, settings = search.machine, search.settings
-    assembly = [each for each in inputs if isinstance(each, Source) and not is_c(each)]
+    assembly = assembly_among(inputs)
     assembled: dict[Source | None, list[ObjectFile]] = {}
     modules: list[ObjectFile] = []
     libraries: list[Library | SharedLibrary] = []
@@ -85,7 +97,10 @@ def _open(
         for module in machine.assemble(assembly, settings, include) if assembly else ():
             assembled.setdefault(module.source, []).append(module)
     except BuildError as failure:
-        problems += failure.diagnostics
+        from stepdown.toolchain.mix_ups import strays
+
+        failed = {each.span.source for each in failure.diagnostics if each.span}
+        problems += [*failure.diagnostics, *strays([each for each in assembly if each in failed], machine)]
     for each in inputs:
         try:
             if isinstance(each, Binary):
@@ -126,6 +141,8 @@ def build(files: Sequence[Given], settings: Settings = DEFAULTS, include: Includ
 
 def load(linked: Linked, search: SearchPath | None = None) -> Build:
     """The last stage. Without `search`, the program finds no shared libraries."""
+    from stepdown.engine.program import Program  # which `as`, `cc` and `ld` need not wait for
+
     machine, settings, image = linked.machine, linked.settings, linked.image
     search = search or SearchPath(machine, settings, [])
     space = machine.load(image, settings)
@@ -155,16 +172,10 @@ def _link(
 ) -> tuple[Linked, SearchPath]:
     inputs = [read_input(each) for each in files]
     names = [each.name for each in inputs]
-
-    def include_and_note(name: str, at: Span) -> Source:
-        source = (include or includer())(name, at)
-        names.append(source.name)
-        return source
-
     machine = choose_machine(inputs, settings)
     settings = settings._replace(position_independent=True) if shared else settings
     search = SearchPath(machine, settings, names)
-    modules, libraries = _open(inputs, search, include_and_note)
+    modules, libraries = _open(inputs, search, noting_includes(names, include))
     for name in settings.libraries:
         libraries += search.named(name, static=static, is_optional=name in C_LIBRARY_NAMES)
     linked = link_modules(modules, machine, settings, libraries, shared)

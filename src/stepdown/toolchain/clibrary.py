@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from hashlib import sha256
 from typing import TYPE_CHECKING
@@ -18,7 +19,7 @@ from stepdown.machines.settings import Settings
 from stepdown.objects import portable
 from stepdown.objects.model import ObjectFile
 from stepdown.source.diagnostics import Report
-from stepdown.source.files import includer, read_file, read_source
+from stepdown.source.files import includer, read_source
 from stepdown.source.text import Source, Span
 from stepdown.toolchain import cache as disk
 
@@ -170,14 +171,12 @@ def _exports(modules: Sequence[ObjectFile]) -> list[str]:
 
 def _files(folder: str) -> list[str]:
     """Paths from the package's folder, which is how the library's sources are named everywhere."""
-    found = (
-        os.path.join(parent, name)
-        for parent, _, names in os.walk(os.path.join(_PACKAGE, folder))
-        for name in names
-    )
-    return sorted(
-        path[len(_PACKAGE) + 1 :].replace(os.sep, "/") for path in found if not path.endswith(".pyc")
-    )
+    found: list[str] = []
+    with suppress(FileNotFoundError), os.scandir(f"{_PACKAGE}/{folder}") as entries:  # a plug-in has none
+        for entry in entries:
+            if entry.name != "__pycache__":
+                found += _files(f"{folder}/{entry.name}") if entry.is_dir() else [f"{folder}/{entry.name}"]
+    return sorted(found)
 
 
 @cache
@@ -197,5 +196,6 @@ def _fingerprint(family: str) -> str:
     digest = sha256()
     for folder in (*_BUILDERS, f"machines/{family}"):
         for path in _files(folder):
-            digest.update(path.encode() + read_file(os.path.join(_PACKAGE, path)))
+            with open(f"{_PACKAGE}/{path}", "rb", buffering=0) as file:
+                digest.update(path.encode() + file.readall())
     return digest.hexdigest()

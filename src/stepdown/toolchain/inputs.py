@@ -11,13 +11,15 @@ from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
 from stepdown.objects import ARCHIVE_MAGIC, PORTABLE_MAGIC
 from stepdown.source.diagnostics import BuildError, error
-from stepdown.source.files import decode_source, read_file
+from stepdown.source.files import Includer, decode_source, includer, read_file
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source, Span
 from stepdown.tuples import NamedTuple
 
 PROJECT_FILE = "stepdown.toml"
 C_DEFAULT_MACHINE = "mips"
+ASSEMBLY_SUFFIXES = (".s", ".asm")  # the usual ones; any name will do
+SOURCE_SUFFIXES = (*ASSEMBLY_SUFFIXES, ".c", ".h")
 CERTAIN = 1 << 30  # the evidence that an object file gives
 CLEAR_LEAD = 3  # the winner needs this many times the runner-up's evidence
 
@@ -38,6 +40,12 @@ def is_c(source: Source) -> bool:
     return source.name.lower().endswith(".c")
 
 
+def assembly_among(inputs: Sequence[Input]) -> list[Source]:
+    """A header is only for including, though `cc *.c *.h` and many a makefile name it too."""
+    sources = (each for each in inputs if isinstance(each, Source))
+    return [each for each in sources if not each.name.lower().endswith((".c", ".h"))]
+
+
 def classify(name: str, data: bytes) -> Input:
     if data.startswith((ARCHIVE_MAGIC, PORTABLE_MAGIC)):
         from stepdown.toolchain.objects import container_machine
@@ -50,11 +58,29 @@ def classify(name: str, data: bytes) -> Input:
 
 
 def read_input(given: Given) -> Input:
-    return (
-        given
-        if isinstance(given, Source | Binary)
-        else classify(os.fspath(given), read_file(os.fspath(given)))
-    )
+    if isinstance(given, Source | Binary):
+        return given
+    path = os.fspath(given)
+    try:
+        data = read_file(path)
+    except BuildError as failure:
+        if os.path.isfile(path):
+            raise
+        from stepdown.toolchain.mix_ups import help_for_path
+
+        raise BuildError(failure.diagnostics[0]._replace(help=help_for_path(path))) from None
+    return classify(path, data)
+
+
+def noting_includes(names: list[str], include: Includer | None = None) -> Includer:
+    """Adds each file that is included to `names`, so that no output goes over it."""
+
+    def include_and_note(name: str, at: Span) -> Source:
+        source = (include or includer())(name, at)
+        names.append(source.name)
+        return source
+
+    return include_and_note
 
 
 def find_project(start: str) -> str | None:
@@ -107,12 +133,7 @@ def _check_settings(machine: Machine, settings: Settings) -> None:
 
 
 def _recognise(inputs: Sequence[Input]) -> str:
-    assembly = [each for each in inputs if isinstance(each, Source) and not is_c(each)]
-    evidence = Counter({each.machine: CERTAIN for each in inputs if isinstance(each, Binary)})
-    for source in assembly:
-        for recogniser in machines.recognisers():
-            evidence.update(recogniser.source_evidence(source.name, source.text))
-    ranked = _by_family(+evidence).most_common()
+    assembly, ranked = assembly_among(inputs), evidence(inputs).most_common()
     if len(ranked) == 1 or (ranked and (ranked[0][1] >= CLEAR_LEAD * ranked[1][1] or not assembly)):
         return ranked[0][0]
     if not assembly or (not ranked and len(assembly) < len(inputs)):
@@ -122,14 +143,21 @@ def _recognise(inputs: Sequence[Input]) -> str:
         raise BuildError(error("empty-program", "this file is empty", start, help="has it been saved?"))
     candidates = [name for name, _ in ranked] or machines.names()
     message = f"cannot tell which machine this is for: it could be {' or '.join(candidates)}"
-    raise BuildError(error("unclear-machine", message, start, help=f"say which, as in `-m {candidates[0]}`"))
+    help = f"say which, as in `-m {candidates[0]}`"
+    if not ranked and not start.source.name.lower().endswith(ASSEMBLY_SUFFIXES):
+        help = f"if it is assembly, {help}; C needs a name that ends in `.c`"
+    raise BuildError(error("unclear-machine", message, start, help=help))
 
 
-def _by_family(evidence: Counter[str]) -> Counter[str]:
-    """Within a family the machine listed last is the superset, and runs the others' code too."""
-    suspects = [name for name in machines.names() if name in evidence]
+def evidence(inputs: Sequence[Input]) -> Counter[str]:
+    """By family. Its machine that is listed last is the superset, and runs the others' code too."""
+    counts = Counter({each.machine: CERTAIN for each in inputs if isinstance(each, Binary)})
+    for source in assembly_among(inputs):
+        for recogniser in machines.recognisers():
+            counts.update(recogniser.source_evidence(source.name, source.text))
+    suspects = [name for name in machines.names() if counts[name]]
     families: Counter[str] = Counter()
-    for name, count in evidence.items():
+    for name, count in (+counts).items():
         superset = [each for each in suspects if machines.is_same_family(each, name)][-1]
         families[superset] += count
     return families

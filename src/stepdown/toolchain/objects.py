@@ -94,7 +94,10 @@ def read_modules(
 
 
 def _suit(modules: Sequence[ObjectFile], machine: Machine) -> bool:
-    return all(machines.is_same_family(module.machine, machine.name) for module in modules)
+    unit = machine.architecture.unit_bytes
+    sections = (section for module in modules for section in module.sections)
+    is_whole = all(len(each.data) % unit == 0 and len(each.data) <= each.size * unit for each in sections)
+    return is_whole and all(machines.is_same_family(module.machine, machine.name) for module in modules)
 
 
 def object_files(
@@ -105,10 +108,11 @@ def object_files(
     return files | _beside(modules, path, files) if _needs_beside(machine, path, files) else files
 
 
-def linked_files(machine: Machine, image: Image, path: str, settings: Settings) -> dict[str, bytes]:
+def linked_files(machine: Machine, image: Image, path: str | None, settings: Settings) -> dict[str, bytes]:
     """What to write for a program or shared library. No customary load-and-call format exists."""
     from stepdown.linker.freeze import freeze
 
+    path = path or ("a.out" if machine.embeds_annotations else f"a{machine.object_suffix}")
     if image.dynamic and not machine.embeds_annotations:
         return Machine.write_linked(machine, image, path, settings)
     files = machine.write_linked(image, path, settings)

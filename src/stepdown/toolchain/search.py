@@ -8,6 +8,7 @@ nothing beside it.
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 
 from stepdown.linker.resolve import Library, SharedLibrary
@@ -53,9 +54,9 @@ class SearchPath:
             return [found]
         if is_optional:
             return []
-        problem = error(
-            "missing-library", f"cannot find the library `{name}`", help="name its folder with -L"
-        )
+        bare = re.sub(r"^lib|\.(a|so)$", "", name)
+        help = f"write `-l {bare}`, without `lib` or an ending" if bare != name else "name its folder with -L"
+        problem = error("missing-library", f"cannot find the library `{name}`", help=help)
         raise BuildError(
             problem.noting(f"looked for {' and '.join(wanted)} in {', '.join(self.folders) or 'no folder'}")
         )
