@@ -49,6 +49,12 @@ def test_a_shared_library_with_gcc_habits(folder):
     assert cli("run", "a.out", "-L.", cwd=folder).out == "42"
 
 
+def test_a_header_among_the_files_is_passed_over(folder):
+    before = set(os.listdir(folder))
+    cc(folder, "-c", "twice.c", "include/twice.h")
+    assert set(os.listdir(folder)) - before == {"twice.o"}
+
+
 def test_undefining_a_macro(folder):
     assert "`N` is not declared" in cli("cc", "-Iinclude", "-DN", "-UN", "-c", "main.c", cwd=folder).err
 

@@ -14,11 +14,11 @@ from stepdown.machines.machine import Machine
 from stepdown.machines.settings import Settings
 from stepdown.objects import portable
 from stepdown.source.diagnostics import BuildError, Diagnostic, Report, error
-from stepdown.source.files import Includer, includer
-from stepdown.source.text import Source, Span, encode_text
+from stepdown.source.files import Includer
+from stepdown.source.text import Source, encode_text
 from stepdown.toolchain.build import link_files, translate
 from stepdown.toolchain.cc import UNDEFINE, c_to_assembly, preprocess_c
-from stepdown.toolchain.inputs import Binary, Given, Input, choose_machine, is_c, read_input
+from stepdown.toolchain.inputs import Binary, Given, Input, choose_machine, is_c, noting_includes, read_input
 from stepdown.toolchain.objects import linked_files, object_files
 
 DESCRIPTION = """\
@@ -66,22 +66,15 @@ def _link(asked: argparse.Namespace, settings: Settings) -> None:
     shared = Shared(asked.soname) if asked.shared else None
     linked = link_files(files, settings, shared=shared, static=asked.static)
     _show(linked.diagnostics, asked)
-    machine = linked.machine
-    output = asked.output or ("a.out" if machine.embeds_annotations else f"a{machine.object_suffix}")
-    outputs = linked_files(machine, linked.image, output, settings)
-    write_outputs(outputs, [*linked.files, *settings.read_from], executable=machine.embeds_annotations)
+    outputs = linked_files(linked.machine, linked.image, asked.output, settings)
+    write_outputs(outputs, [*linked.files, *settings.read_from], executable=linked.machine.embeds_annotations)
 
 
 def _translate_each(asked: argparse.Namespace, settings: Settings) -> None:
     inputs = [read_input(each) for each in asked.files]
     machine = choose_machine(inputs, settings)
     read = [*asked.files, *settings.read_from]
-
-    def include(name: str, at: Span) -> Source:
-        included = includer()(name, at)
-        read.append(included.name)
-        return included
-
+    include = noting_includes(read)
     outputs: dict[str, bytes] = {}
     problems = Report()
     for each in inputs:
@@ -98,7 +91,7 @@ def _translate_each(asked: argparse.Namespace, settings: Settings) -> None:
             outputs[path] = outputs.get(path, b"") + data
     problems.raise_if_failed()
     _show(problems.diagnostics, asked)
-    write_outputs(outputs, read)
+    write_outputs(outputs, read, sources=() if asked.stage == "-c" else outputs)
 
 
 def _translate(
@@ -109,7 +102,9 @@ def _translate(
     include: Includer,
     problems: Report,
 ) -> dict[str, bytes]:
-    if not isinstance(file, Source) or not (asked.stage != "-S" or is_c(file)):
+    if asked.stage != "-E" and file.name.lower().endswith(".h"):  # as in `cc -c *.c *.h`
+        return {}
+    if not isinstance(file, Source) or (asked.stage == "-S" and not is_c(file)):
         raise BuildError(error("not-c", f"{file.name} is already past the step that {asked.stage} stops at"))
     stem = os.path.splitext(os.path.basename(file.name))[0]
     own = Report()
