@@ -2,18 +2,7 @@
 ; the return address in R7, and they end with RET. The caller may have no stack,
 ; so each routine saves registers in words of its own.
 
-        .EXTERNAL OS_BAD_TRAP
-
-        .ORIG x0000             ; the trap vectors
-        .BLKW 32, OS_BAD_TRAP
-        .FILL OS_GETC           ; x20
-        .FILL OS_OUT            ; x21
-        .FILL OS_PUTS           ; x22
-        .FILL OS_IN             ; x23
-        .FILL OS_PUTSP          ; x24
-        .FILL OS_HALT           ; x25
-        .BLKW 218, OS_BAD_TRAP
-        .END
+        .EXTERNAL OS_DO_PUTS, OS_DO_IN, OS_DO_PUTSP
 
         .ORIG x0300
 
@@ -37,71 +26,40 @@ OS_OUT_WAIT
 OS_PUTS
         ST R0, OS_PUTS_R0
         ST R1, OS_PUTS_R1
+        ST R2, OS_PUTS_R2
         ST R7, OS_PUTS_R7
-        ADD R1, R0, #0
-OS_PUTS_NEXT
-        LDR R0, R1, #0
-        BRz OS_PUTS_DONE
-        OUT
-        ADD R1, R1, #1
-        BR OS_PUTS_NEXT
-OS_PUTS_DONE
+        JSR OS_DO_PUTS
         LD R0, OS_PUTS_R0
         LD R1, OS_PUTS_R1
+        LD R2, OS_PUTS_R2
         LD R7, OS_PUTS_R7
         RET
 
 ; Prompt for a key, show it, and leave it in R0.
 OS_IN
         ST R1, OS_IN_R1
+        ST R2, OS_IN_R2
         ST R7, OS_IN_R7
-        LEA R0, OS_PROMPT
-        PUTS
-        GETC
-        OUT
-        ADD R1, R0, #0
-        LD R0, OS_NEWLINE
-        OUT
-        ADD R0, R1, #0
+        JSR OS_DO_IN
         LD R1, OS_IN_R1
+        LD R2, OS_IN_R2
         LD R7, OS_IN_R7
         RET
 
-; Print the string at R0, two characters to a word, low byte first.
+; Print the string at R0, two characters to a word.
 OS_PUTSP
         ST R0, OS_PUTSP_R0
         ST R1, OS_PUTSP_R1
         ST R2, OS_PUTSP_R2
         ST R3, OS_PUTSP_R3
+        ST R4, OS_PUTSP_R4
         ST R7, OS_PUTSP_R7
-        ADD R1, R0, #0
-OS_PUTSP_NEXT
-        LDR R2, R1, #0
-        LD R0, OS_LOW_BYTE
-        AND R0, R0, R2
-        BRz OS_PUTSP_DONE
-        OUT
-        AND R0, R0, #0          ; there is no right shift, so move the top
-        ADD R3, R0, #8          ; eight bits of R2 into R0 one at a time
-OS_PUTSP_BIT
-        ADD R0, R0, R0
-        ADD R2, R2, #0
-        BRzp OS_PUTSP_SHIFT
-        ADD R0, R0, #1
-OS_PUTSP_SHIFT
-        ADD R2, R2, R2
-        ADD R3, R3, #-1
-        BRp OS_PUTSP_BIT
-        ADD R0, R0, #0
-        BRz OS_PUTSP_DONE
-        OUT
-        ADD R1, R1, #1
-        BR OS_PUTSP_NEXT
-OS_PUTSP_DONE
+        JSR OS_DO_PUTSP
         LD R0, OS_PUTSP_R0
         LD R1, OS_PUTSP_R1
         LD R2, OS_PUTSP_R2
         LD R3, OS_PUTSP_R3
+        LD R4, OS_PUTSP_R4
         LD R7, OS_PUTSP_R7
         RET
 
@@ -116,13 +74,16 @@ OS_HALT
 OS_OUT_R1       .BLKW 1
 OS_PUTS_R0      .BLKW 1
 OS_PUTS_R1      .BLKW 1
+OS_PUTS_R2      .BLKW 1
 OS_PUTS_R7      .BLKW 1
 OS_IN_R1        .BLKW 1
+OS_IN_R2        .BLKW 1
 OS_IN_R7        .BLKW 1
 OS_PUTSP_R0     .BLKW 1
 OS_PUTSP_R1     .BLKW 1
 OS_PUTSP_R2     .BLKW 1
 OS_PUTSP_R3     .BLKW 1
+OS_PUTSP_R4     .BLKW 1
 OS_PUTSP_R7     .BLKW 1
 OS_HALT_R0      .BLKW 1
 
@@ -131,7 +92,4 @@ OS_KBDR         .FILL xFE02
 OS_DSR          .FILL xFE04
 OS_DDR          .FILL xFE06
 OS_MCR          .FILL xFFFE
-OS_LOW_BYTE     .FILL x00FF
-OS_NEWLINE      .FILL x000A
-OS_PROMPT       .STRINGZ "\nInput a character> "
         .END
