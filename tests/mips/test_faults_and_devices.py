@@ -1,8 +1,9 @@
 """Exceptions, interrupts, the memory-mapped devices, and what a fault says about its cause."""
 
 import pytest
-from support.running import output, run
+from support.running import build, cli, output, run
 
+from stepdown.engine.system import System
 from stepdown.machines.mips.registers import BAD_ADDRESS, CAUSE, EPC, S0, S1
 
 DATA = '.data\nname: .asciiz "ab"\nodd: .space 8\nnumber: .word 72\n.text\nmain:\n'
@@ -203,3 +204,40 @@ def test_a_procedure_that_runs_off_the_end_is_pointed_out(procedure, codes):
     last = "done" if "done" in procedure else "main"
     result = run(f"main: jal f\nj {last}\n{procedure}\n")
     assert (result.status, [each.code for each in result.diagnostics]) == (0, codes)
+
+
+PATCHER = "main: lw $t0, new\nsw $t0, old\nold: li $a0, 1\n" + PRINT + EXIT + "new: li $a0, 2\n"
+
+
+@pytest.mark.parametrize("asked_of", ["as", "ld"])
+def test_a_program_remembers_that_it_changes_its_code(tmp_path, asked_of):
+    (tmp_path / "a.s").write_text(PATCHER)
+    for command, *files in (("as", "a.s", "-o", "a.o"), ("ld", "a.o", "-o", "a")):
+        option = ["--set", "self-modifying=true"] * (command == asked_of)
+        assert cli(command, *files, *option, cwd=tmp_path).status == 0
+    assert cli("run", "a", cwd=tmp_path).out == "2"
+
+
+@pytest.mark.parametrize(("label", "service", "codes"), [("name", 4, 1), ("name", 11, 0), ("number", 4, 0)])
+def test_printing_from_the_text_of_a_string_is_doubted(label, service, codes):
+    built = build(f"{DATA}li $v0, {service}\nlw $a0, {label}\nsyscall", "mips")
+    assert [each.code for each in built.diagnostics] == ["value-for-address"] * codes
+
+
+def test_memory_is_unclaimed_until_it_is_asked_for():
+    built = build(f"{DATA}li $a0, 8\nli $v0, 9\nsyscall", "mips")
+    process = built.program.start()
+    process.run()
+    claimed = [0x1001_0000, 0x1004_0004, 0x7FFF_E000]
+    assert not any(built.machine.is_unclaimed(process, each) for each in claimed)
+    assert all(built.machine.is_unclaimed(process, each) for each in (0x1004_0008, 0x6C6C_6568))
+
+
+def test_a_snapshot_holds_the_state_of_a_plug_ins_device():
+    process = build(DATA + EXIT, "mips").program.start()
+    process.system.attached = {"counter": System()}
+    process.system.attached["counter"].count = 1
+    snapshot = process.snapshot()
+    process.system.attached["counter"].count = 2
+    process.restore(snapshot)
+    assert process.system.attached["counter"].count == 1

@@ -10,19 +10,17 @@ import errno
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from stepdown.engine.files import Opening
 from stepdown.engine.stops import Fault
 from stepdown.engine.system import System
+from stepdown.machines.guest_files import error_number, name_at, opening
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
 
 S = TypeVar("S", bound=System)
 
-# As in `libc/primitives.h`. A file opened as binary has that flag in its descriptor too.
-WRITE_ONLY, BOTH, APPEND, CREATE, TRUNCATE, EXCLUSIVE, BINARY = 0x1, 0x2, 0x8, 0x100, 0x200, 0x400, 0x4000
+BINARY = 0x4000  # as in `libc/primitives.h`; a file opened with this flag has it in its descriptor too
 STDOUT, STDERR = 1, 2
-SHARED_ERRORS = range(1, 35)  # these numbers are the same on every system
 
 
 def stack_overflow() -> Fault:
@@ -39,7 +37,7 @@ def serve(process: Process[S], stack_pointer: int) -> int:
     try:
         return _Request(process, stack_pointer).answer()
     except OSError as failure:
-        return -failure.errno if failure.errno in SHARED_ERRORS and failure.errno else -errno.EIO
+        return -error_number(failure)
 
 
 class _Request(Generic[S]):
@@ -70,7 +68,7 @@ class _Request(Generic[S]):
         return word
 
     def name(self) -> str:
-        return self.process.read_string(self.word()).decode("utf-8", "surrogateescape")
+        return name_at(self.process, self.word())
 
     def file(self) -> tuple[int, int]:
         """The host's handle, and how many bytes of the file make a `char`."""
@@ -83,15 +81,7 @@ class _Request(Generic[S]):
 
     def open(self) -> int:
         name, flags = self.name(), self.word()
-        how = Opening(
-            read=not flags & WRITE_ONLY,
-            write=bool(flags & (WRITE_ONLY | BOTH)),
-            create=bool(flags & CREATE),
-            truncate=bool(flags & TRUNCATE),
-            append=bool(flags & APPEND),
-            exclusive=bool(flags & EXCLUSIVE),
-        )
-        return self.host.open(name, how) | flags & BINARY
+        return self.host.open(name, opening(flags)) | flags & BINARY
 
     def read(self) -> int:
         (handle, width), address = self.file(), self.word()

@@ -6,13 +6,14 @@ The defaults read only the table, so a machine that declares nothing is still ex
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.isa.architecture import Architecture
 from stepdown.isa.operands import Bank, Relative, Selector
 from stepdown.isa.table import Decoded, Instruction
 from stepdown.isa.values import Register
 from stepdown.objects.model import Choice, ObjectFile, Relocation
+from stepdown.tuples import NamedTuple
 
 WordKind = Literal["instruction", "pseudo-instruction", "directive"]
 

@@ -5,11 +5,13 @@ A machine says which two registers carry the arguments, and gives the services i
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from stepdown.engine.stops import Fault
 from stepdown.isa.values import Register
+from stepdown.machines.guest_files import name_at
 from stepdown.source.text import encode_text
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
@@ -25,11 +27,11 @@ class LibraryCalls(NamedTuple):
 
     def open(self, process: Process[Any]) -> None:
         """From a file's name, a handle or 0."""
-        process[self.first] = _loader(process).open(text_at(process, process[self.first]))
+        process[self.first] = _loader(process).open(name_at(process, process[self.first]))
 
     def find(self, process: Process[Any]) -> None:
         """From a handle and a symbol's name, its address or 0."""
-        name = text_at(process, process[self.second])
+        name = name_at(process, process[self.second])
         process[self.first] = _loader(process).symbol(process[self.first], name)
 
     def close(self, process: Process[Any]) -> None:
@@ -54,10 +56,6 @@ def bind_stub(process: Process[Any]) -> int:
         return _loader(process).bind_stub(process.pc)
     except LoadError as failure:
         raise Fault("cannot-bind", str(failure), failure.help) from None
-
-
-def text_at(process: Process[Any], address: int) -> str:
-    return process.read_string(address).decode("utf-8", "surrogateescape")
 
 
 def _loader(process: Process[Any]) -> DynamicLoader:

@@ -27,9 +27,13 @@ if TYPE_CHECKING:
     from stepdown.compiler.backend.target import Target
     from stepdown.engine.process import Process
     from stepdown.isa.table import Decoded
-    from stepdown.isa.values import Register
     from stepdown.machines.guide import Guide
     from stepdown.objects.tables import Table
+
+
+def built_in_service(name: str) -> BuildError:
+    """For `add_service`, where the instruction does the work itself and would never ask the plug-in."""
+    return BuildError(error("built-in-service", f"{name} is built in, so a plug-in cannot replace it"))
 
 
 class Machine(ABC):
@@ -123,6 +127,10 @@ class Machine(ABC):
     def service_registers(self, process: Process[Any]) -> tuple[Sequence[Register], Sequence[Register]]:
         """Those that the service asked for at `process.pc` reads and writes, beyond what its effects show."""
         return (), ()
+
+    def is_unclaimed(self, process: Process[Any], address: int) -> bool:
+        """Whether memory is there only in case the program asks for more, which it has not."""
+        return False
 
     def add_service(self, number: int, action: Callable[[Process[Any]], None]) -> None:
         """Let a plug-in answer the system call, trap or supervisor call with this number."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import NamedTuple
 
 from stepdown.source.suggest import did_you_mean
+from stepdown.tuples import NamedTuple
 
 OptionValue = bool | int | str
 ConventionValue = bool | int | str | tuple[str, ...]
@@ -33,6 +33,7 @@ CHECKS = (
     "below-stack",
     "overrun",
     "use-after-free",
+    "bad-pointer",
     "runs-into-data",
     "endless-loop",
 )

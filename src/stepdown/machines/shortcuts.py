@@ -10,13 +10,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from stepdown.engine.code import stepper_decides
 from stepdown.engine.stepper import evaluate
 from stepdown.isa.cpu import Cpu
 from stepdown.isa.effects import NO_INPUT, Effects, Escape, Load
 from stepdown.isa.values import Register, Value, sized
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process

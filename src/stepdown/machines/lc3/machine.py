@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from stepdown.engine.system import System
 from stepdown.isa.table import Decoded
 from stepdown.linker.link import Layout
-from stepdown.machines.lc3 import editions, layout, loading, relocations
+from stepdown.machines.lc3 import addresses, editions, layout, loading, relocations
 from stepdown.machines.lc3.convention import CONVENTION
 from stepdown.machines.lc3.instructions import ARCHITECTURE
 from stepdown.machines.lc3.system import traps
 from stepdown.machines.lc3.system.state import Lc3System
-from stepdown.machines.machine import Machine
+from stepdown.machines.machine import Machine, built_in_service
 from stepdown.machines.settings import Option, Settings
 from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, RelocationType
@@ -88,6 +88,8 @@ class Lc3(Machine):
         return Lc3Target(settings.position_independent)
 
     def add_service(self, number: int, action: Callable[[Run], None]) -> None:
+        if number in (addresses.OUT, addresses.PUTS):
+            raise built_in_service(f"TRAP x{number:02X}")
         traps.SERVICES[number] = traps.Service(action)
 
     def read_objects(self, name: str, data: bytes, settings: Settings) -> list[ObjectFile]:

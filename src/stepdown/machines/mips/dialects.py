@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.machines.settings import Option
 from stepdown.source.diagnostics import Label
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 BYTE_ORDER = Option("byte-order", "little", "the order of a word's bytes in memory", ("little", "big"))
 PSEUDO = Option("pseudo-instructions", True, "whether the assembler takes pseudo-instructions")

@@ -8,7 +8,7 @@ from stepdown.engine.process import Process
 from stepdown.engine.stops import Fault
 from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.loader.dynamic import DynamicLoader, LoadError
-from stepdown.machines.library_calls import text_at
+from stepdown.machines.guest_files import name_at
 from stepdown.machines.mips.instructions.floats import heed_rounding_mode
 from stepdown.machines.mips.layout import EXIT_STUB, GP_BIAS, INITIALISER, PAGE, RESOLVER
 from stepdown.machines.mips.registers import A0, A1, GENERAL, GP, RA, T8, T9, V0
@@ -88,4 +88,4 @@ def _call_before(process: Process[Any], return_address: int) -> int:
 
 
 def _text(process: Process[Any], address: int) -> str:
-    return text_at(process, address) if address else ""
+    return name_at(process, address) if address else ""

@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 from stepdown.linker.link import Addresses, Layout, Settle, stack_up
 from stepdown.linker.resolve import Resolution
@@ -22,6 +21,7 @@ from stepdown.objects.image import Image
 from stepdown.objects.model import ObjectFile, Section
 from stepdown.source.diagnostics import BuildError, error, warning
 from stepdown.source.suggest import did_you_mean
+from stepdown.tuples import NamedTuple
 
 PAGE = 0x1000
 SEGMENT_ALIGN = 0x10000  # a library moves by multiples of this, so that the low halves of addresses stay

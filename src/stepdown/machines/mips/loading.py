@@ -32,7 +32,7 @@ from stepdown.objects.space import AddressSpace, LoadStep, Region
 from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.text import encode_text
 
-STACK_GUARD = "the guard below the stack"
+HEAP, FREE_MEMORY, STACK_GUARD = "the heap", "free memory", "the guard below the stack"
 GUARD_BYTES = 16 << 20  # so that a large frame cannot step over it
 LIBRARY_AREA = (0x60000000, 0x68000000)
 DEVICE_BYTES = 0x20
@@ -105,8 +105,8 @@ def _background(space: AddressSpace, memory: MemoryMap, settings: Settings) -> I
         below_data = [each.end for each in space.image.sections if memory.text < each.end < data]
         if below_data and _is_linux_program(space.image):
             yield Region("the gap below the data", align_up(min(below_data), PAGE), data, "r")
-        yield Region("the heap", heap, heap_end, "rw")
-        yield Region("free memory", heap_end, stack - GUARD_BYTES, "rw")
+        yield Region(HEAP, heap, heap_end, "rw")
+        yield Region(FREE_MEMORY, heap_end, stack - GUARD_BYTES, "rw")
         yield Region(STACK_GUARD, stack - GUARD_BYTES, stack, "r")
         yield Region("the stack", stack, memory.ktext, "rw")
         space.library_area, space.library_align = LIBRARY_AREA, SEGMENT_ALIGN

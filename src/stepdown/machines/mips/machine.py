@@ -9,12 +9,12 @@ from stepdown.engine.system import System
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register
 from stepdown.linker.link import Layout
-from stepdown.machines.machine import Machine
+from stepdown.machines.machine import Machine, built_in_service
 from stepdown.machines.mips import dialects, layout, loading, relocations
 from stepdown.machines.mips.convention import O32
 from stepdown.machines.mips.instructions import ARCHITECTURE
-from stepdown.machines.mips.instructions.control import syscall
-from stepdown.machines.mips.registers import V0
+from stepdown.machines.mips.instructions.control import PRINT_CHAR, PRINT_INT, PRINT_STRING, syscall
+from stepdown.machines.mips.registers import HEAP_END, V0
 from stepdown.machines.mips.system import options, services
 from stepdown.machines.mips.system.state import Action, MipsProcess, MipsSystem
 from stepdown.machines.settings import Settings
@@ -76,7 +76,7 @@ class Mips(Machine):
     def write_linked(self, image: Image, path: str, settings: Settings) -> dict[str, bytes]:
         from stepdown.machines.mips.formats.linked import write_linked
 
-        return {path: write_linked(image, path)}
+        return {path: write_linked(image, path, has_writable_code=layout.SELF_MODIFYING.flag(settings))}
 
     def describe_file(self, name: str, data: bytes, settings: Settings) -> list[Table]:
         from stepdown.machines.mips.formats.describe import describe_elf
@@ -111,7 +111,16 @@ class Mips(Machine):
         service = services.find(process[V0])
         return (V0, *service.reads), service.writes
 
+    def is_unclaimed(self, process: MipsProcess, address: int) -> bool:
+        region = process.memory.region_at(address)
+        is_spare = region is not None and region.name in (loading.HEAP, loading.FREE_MEMORY)
+        is_mapped = any(start <= address < end for start, end in process.system.mappings.items())
+        is_loaded = any(image.section_at(address) for image in process.images)
+        return is_spare and address >= process[HEAP_END] and not (is_mapped or is_loaded)
+
     def add_service(self, number: int, action: Action) -> None:
+        if number in (PRINT_INT, PRINT_STRING, PRINT_CHAR):
+            raise built_in_service(f"system call {number}")
         self._added_services[number] = action
 
 

@@ -56,8 +56,8 @@ def _has_c(modules: Sequence[ObjectFile]) -> bool:
 
 def _check_room_for_stack(end: int, modules: Sequence[ObjectFile]) -> None:
     symbols = (module.symbols.get("__stack") for module in modules if module.is_member)
-    top = next(each.value for each in symbols if each and each.is_defined)
-    if end + LEAST_STACK > top:
+    top = next((each.value for each in symbols if each and each.is_defined), None)
+    if top is not None and end + LEAST_STACK > top:
         message = f"the program ends at {end:X}, which leaves no room for its stack below {top:X}"
         raise BuildError(error("too-large", message))
 

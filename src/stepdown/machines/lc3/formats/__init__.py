@@ -7,7 +7,8 @@ lc3tools .obj   a header, then for each origin or word: value, is-origin, and a 
 """
 
 import struct
-from typing import NamedTuple
+
+from stepdown.tuples import NamedTuple
 
 LC3TOOLS_VERSION = b"\x01\x01"
 LC3TOOLS_RECORD = struct.Struct("<H?I")  # the last field is the length of the source line that follows

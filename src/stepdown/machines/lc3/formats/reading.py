@@ -56,7 +56,9 @@ def _damaged(name: str, why: str) -> BuildError:
 
 def _classic(name: str, data: bytes) -> Block:
     if len(data) % 2 or not 0 < len(data) <= 2 * (MEMORY_END + 1):
-        raise _damaged(name, f"its {len(data):,} bytes are not an origin and up to {MEMORY_END:,} words")
+        raise _damaged(
+            name, f"its length, {len(data):,}, is not that of an origin and up to {MEMORY_END:,} words"
+        )
     origin, *words = struct.unpack(f">{len(data) // 2}H", data)
     return Block(origin, words)
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from functools import partial
 from itertools import permutations
-from typing import NamedTuple
 
 from stepdown.assembler.assembly import Assembly, Site
 from stepdown.assembler.expressions import Known, Name
@@ -24,6 +23,7 @@ from stepdown.machines.lc3.syntax.hints import DISTANCE_HELP, NEWER_MNEMONICS, O
 from stepdown.machines.lc3.syntax.operands import Operand, OperandReader, names_in
 from stepdown.source.diagnostics import Diagnostic, Mistake, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 _SHUFFLED = {
     "BR" + "".join(order): f"BR{codes}"

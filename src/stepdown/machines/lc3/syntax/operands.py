@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Container, Iterator
-from typing import NamedTuple
 
 from stepdown.assembler.expressions import Binary, Expression, Grammar, Known, Name, Sum
 from stepdown.assembler.tokens import Cursor, Token
@@ -19,6 +18,7 @@ from stepdown.machines.lc3.syntax.lexer import looks_like_number, number_of, tok
 from stepdown.machines.lc3.syntax.strictness import Strictness
 from stepdown.source.diagnostics import Mistake, error, warning
 from stepdown.source.text import Span, encode_text
+from stepdown.tuples import NamedTuple
 
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"', "'": "'"}
 _CONTROL_ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "v": "\v"}

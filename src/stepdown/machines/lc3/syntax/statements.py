@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from typing import NamedTuple
 
 from stepdown.assembler.tokens import Token
 from stepdown.machines.lc3.syntax.hints import NEWER_MNEMONICS, REGISTERS, operation_help
 from stepdown.machines.lc3.syntax.lexer import looks_like_number, token_part
 from stepdown.source.diagnostics import Mistake, error
+from stepdown.tuples import NamedTuple
 
 _GLUED = re.compile(r"(?i)([^.]*)(\.(?:fill|blkw|stringz|orig))(#.+)?")
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.source.diagnostics import Report, error
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 TOOLS = {"2": "lc3as (second edition)", "3": "lc3tools (third edition)"}
 DEFAULT_DIALECT = "3"

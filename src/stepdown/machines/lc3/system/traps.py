@@ -8,7 +8,7 @@ routine: if it can reach an RTI, it is of the third kind.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.engine.calls import push_frame
 from stepdown.engine.stops import Fault, InputEnded, Pause
@@ -21,6 +21,7 @@ from stepdown.machines.lc3.system import c_runtime, handlers
 from stepdown.machines.lc3.system.console import wait_for_key
 from stepdown.machines.lc3.system.devices import halt
 from stepdown.machines.library_calls import LibraryCalls
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.machines.lc3.system.devices import Run

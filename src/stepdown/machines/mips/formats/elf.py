@@ -6,10 +6,11 @@ import struct
 from collections.abc import Iterator
 from enum import IntEnum, IntFlag
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from stepdown.isa.cpu import ByteOrder
 from stepdown.source.diagnostics import BuildError, error
+from stepdown.tuples import NamedTuple
 
 MAGIC = b"\x7fELF"
 ET_REL, ET_EXEC, ET_DYN = 1, 2, 3

@@ -37,7 +37,7 @@ class _Output:
         )
 
 
-def write_linked(image: Image, path: str) -> bytes:
+def write_linked(image: Image, path: str, *, has_writable_code: bool) -> bytes:
     for module in image.modules if image.dynamic else ():
         if module.kind != "relocatable":
             raise BuildError(error("already-linked", f"{module.name} is part of a linked program already"))
@@ -54,7 +54,9 @@ def write_linked(image: Image, path: str) -> bytes:
         for each in group:
             indices[each] = writer.add(each.name, each.header, each.data, offset + each.start - start)
         stored = max((each.end for each in group if each.data), default=start) - start
-        flags = sum(elf.PF[letter] for letter in {*"".join(each.first.permissions for each in group)})
+        letters = {*"".join(each.first.permissions for each in group)}
+        letters |= {"w"} if has_writable_code and "x" in letters else set()
+        flags = sum(elf.PF[letter] for letter in letters)
         segments.append(Segment(PT.LOAD, offset, start, start, stored, group[-1].end - start, flags, PAGE))
 
     def row_for(name: int, symbol: Symbol, binding: str = "") -> elf.Sym:
@@ -73,8 +75,11 @@ def write_linked(image: Image, path: str) -> bytes:
             rows.append(row_for(names.add(symbol.name), symbol, "" if is_global else "local"))
     writer.add_symbols(sorted(rows, key=lambda row: row.info >> 4 != elf.STB_LOCAL), names)
     flags = elf.EF_CPIC * bool(image.dynamic) | elf.EF_PIC * is_shared
+    modules = freeze(image)
+    for section in (each for module in modules for each in module.sections) if has_writable_code else ():
+        section.permissions = "rwx" if section.kind == "code" else section.permissions
     return writer.finish(
-        elf.ET_DYN if is_shared else elf.ET_EXEC, flags, freeze(image), path, image.entry, segments
+        elf.ET_DYN if is_shared else elf.ET_EXEC, flags, modules, path, image.entry, segments
     )
 
 

@@ -113,15 +113,27 @@ def _read_linked(file: ElfFile, module: ObjectFile) -> None:
     if module.kind == "executable":
         module.traits = frozenset([LINUX_START])
         module.entry = Symbol("the entry point", *places.near(file.header.entry))
-    for table in file.sections:
-        for name, row in file.symbols(table) if table.type == SHT.SYMTAB else ():
-            if name and row.shndx != elf.SHN_UNDEF and row.info & 15 <= elf.STT_FUNC:
-                binding = "local" if file.dynamic else BINDINGS.get(row.info >> 4, "global")
-                add_symbol(module, places.symbol(name, row, binding))
+    for table in (each for each in file.sections if each.type == SHT.SYMTAB):
+        _add_linked_symbols(file, table, module, places)
     if file.dynamic:
         from stepdown.machines.mips.formats.dynamic import read_dynamic
 
         read_dynamic(file, module, places)
+
+
+def _add_linked_symbols(file: ElfFile, table: SectionHeader, module: ObjectFile, places: Places) -> None:
+    """The C library brings thousands, and every run reads them, so the usual one takes few calls."""
+    names, symbols = file.contents(file.section(table.link)), module.symbols
+    is_dynamic = bool(file.dynamic)
+    for row in file.rows(elf.SYM, table):
+        at, value, size, info, _, index = row
+        if index != elf.SHN_UNDEF and info & 15 <= elf.STT_FUNC and (name := file.string(names, at)):
+            binding = "local" if is_dynamic else BINDINGS.get(info >> 4, "global")
+            if index == elf.SHN_ABS or name in symbols:
+                add_symbol(module, places.symbol(name, Sym(*row), binding))
+            else:
+                section, offset = places.near(value)
+                symbols[name] = Symbol(name, section, offset, binding, size=size)
 
 
 def _pieces(file: ElfFile, segment: Segment) -> Iterator[tuple[int, Section]]:

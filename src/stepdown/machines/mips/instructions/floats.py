@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from stepdown.engine.sharing import adopt_code
 from stepdown.isa.cpu import Cpu
@@ -21,6 +21,7 @@ from stepdown.machines.mips.instructions import table
 from stepdown.machines.mips.instructions.table import HARDWARE, INSTRUCTIONS, PAIR, add_row
 from stepdown.machines.mips.registers import CONDITIONS, FCSR, upper_half
 from stepdown.machines.mips.system.exceptions import SPARE_FLOAT, copy_control, write_control
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.instructions.rounding import Directed

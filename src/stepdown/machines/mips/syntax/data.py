@@ -162,6 +162,7 @@ def strings(end: bytes, unit: Unit, cursor: Cursor) -> None:
         data += unit.literals.string(cursor.take()) + end
     if data:
         span = span_of(cursor.tokens)
+        unit.string_labels.update(each.name for each in unit.loose_labels)
         _begin_data(unit, span)
         unit.emit(bytes(data), span)
 

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import NamedTuple
 
 from stepdown.assembler.assembly import Site
 from stepdown.assembler.expressions import Binary, Expression, Name, Sum
@@ -22,6 +21,7 @@ from stepdown.machines.mips.syntax.operands import Operand, plain_name, word
 from stepdown.machines.mips.syntax.unit import Unit
 from stepdown.source.diagnostics import Mistake, error, warning
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 LATER = 1 << 40  # a slot's answer for an operand that fits but has no number yet
 LOWEST_CODE_ADDRESS = 0x1000  # a smaller number after a branch is a mistake for a label

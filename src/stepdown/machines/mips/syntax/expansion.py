@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 from stepdown.assembler.expressions import Known, Name, Sum
 from stepdown.machines.mips.registers import AT, FLOATS, GENERAL, ZERO
@@ -13,6 +12,7 @@ from stepdown.machines.mips.syntax.operands import Operand, plain_name, signed
 from stepdown.machines.mips.syntax.pseudo import Pseudo
 from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 Bindings = dict[str, Operand]
 Maker = Callable[[Unit, Bindings, Span], Operand]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.machines.mips.instructions import INSTRUCTIONS
 from stepdown.machines.mips.instructions.table import PAIR, REGISTER, SINGLE
 from stepdown.machines.mips.registers import AT
@@ -23,6 +21,7 @@ from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.objects.model import Choice
 from stepdown.source.diagnostics import Mistake, error, warning
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 _FIRST_OPERANDS: dict[object, str] = {REGISTER: "rt", SINGLE: "fs", PAIR: "fs"}  # else a hint
 

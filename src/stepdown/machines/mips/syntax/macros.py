@@ -13,7 +13,6 @@ import operator
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import chain, count, repeat
-from typing import NamedTuple
 
 from stepdown.assembler.tokens import Cursor, Token
 from stepdown.machines.mips.syntax import scanner
@@ -22,6 +21,7 @@ from stepdown.machines.mips.syntax.unit import Unit
 from stepdown.source.diagnostics import BuildError, Mistake, error
 from stepdown.source.files import Includer
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 MAX_NESTING = 200
 MAX_EXPANDED_TOKENS = 2_000_000

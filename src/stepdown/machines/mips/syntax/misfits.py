@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from stepdown.machines.mips.syntax.advice import bad_register
 from stepdown.machines.mips.syntax.encoding import Slot
@@ -14,6 +13,7 @@ from stepdown.machines.mips.syntax.instructions import Forms, is_mnemonic
 from stepdown.machines.mips.syntax.operands import Operand, plain_name
 from stepdown.machines.mips.syntax.scanner import Statement, span_of
 from stepdown.source.diagnostics import Diagnostic, error
+from stepdown.tuples import NamedTuple
 
 _EXAMPLES = {
     "rd": "$t0",

@@ -13,7 +13,8 @@ takes the place of the real instruction `name` where the source writes that.
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+
+from stepdown.tuples import NamedTuple
 
 ALL = "mars spim gnu"
 SHORT = "[gnu spim]"

@@ -5,16 +5,17 @@ statement = (label ":")* (directive | instruction | macro-call | name "=" expres
 
 from __future__ import annotations
 
+from collections import deque
 from itertools import dropwhile
 
-from stepdown.assembler.tokens import Cursor
+from stepdown.assembler.tokens import Cursor, Token
 from stepdown.machines.mips.syntax.data import LISTS
 from stepdown.machines.mips.syntax.directives import DIRECTIVES, SECTIONS, SEGMENTS, settle_symbols
 from stepdown.machines.mips.syntax.instructions import Instructions, is_mnemonic
 from stepdown.machines.mips.syntax.macros import Preprocessor
 from stepdown.machines.mips.syntax.scanner import Statement, keyword_of, span_of
 from stepdown.machines.mips.syntax.unit import Unit
-from stepdown.source.diagnostics import MAX_DIAGNOSTICS, Mistake
+from stepdown.source.diagnostics import MAX_DIAGNOSTICS, Mistake, warning
 from stepdown.source.files import Includer
 from stepdown.source.text import Source
 
@@ -28,6 +29,8 @@ class Reader:
         self.instructions = Instructions(unit)
         self._last_list = ".word"  # MARS takes a line of bare values as more of the last kind
         self._ignored: set[str] = set()  # unknown directives, each reported once
+        self._recent: deque[Statement] = deque(maxlen=2)
+        self._printed_from: list[Token] = []  # labels whose contents print_string takes for an address
 
     def read(self) -> None:
         for tokens in self.preprocessor:
@@ -40,6 +43,12 @@ class Reader:
             except Mistake as mistake:
                 self.unit.report.add(mistake.diagnostic)
         settle_symbols(self.unit)
+        for _, name, span in self._printed_from:
+            if name in self.unit.string_labels:
+                message = f"this loads the first characters of `{name}`, but print_string needs its address"
+                self.unit.report.add(
+                    warning("value-for-address", message, span, help=f"write `la $a0, {name}`")
+                )
 
     def _run_together(self, rest: Statement) -> None:
         """Read what follows a statement with no `;` between, as in `.text .globl main`."""
@@ -134,6 +143,15 @@ class Reader:
                 return
             unit.enter(unit.sections[".text"])
         self.instructions.assemble(mnemonic, tokens)
+        if mnemonic == "syscall":
+            self._note_printed_label()
+        self._recent.append(tokens)
+
+    def _note_printed_label(self) -> None:
+        """Text taken for an address mostly points at unused heap, so the run would print nothing, and go on."""
+        lines = {tuple(each.text for each in line if each.text != ","): line[-1] for line in self._recent}
+        if ("li", "$v0", "4") in lines:
+            self._printed_from += [last for words, last in lines.items() if words[:-1] == ("lw", "$a0")]
 
     def _unknown(self, tokens: Statement) -> Statement:
         from stepdown.machines.mips.syntax.advice import lacks_colon, missing_colon, unknown_statement

@@ -11,7 +11,7 @@ from stepdown.assembler.tokens import Cursor, Token
 from stepdown.isa.cpu import DELAY_SLOTS
 from stepdown.machines.mips.dialects import BYTE_ORDER, PSEUDO, Choice, bare_code, fills_own_slots
 from stepdown.machines.mips.instructions import ARCHITECTURE, HARDWARE
-from stepdown.machines.mips.layout import MEMORY
+from stepdown.machines.mips.layout import MEMORY, SELF_MODIFYING
 from stepdown.machines.mips.syntax.literals import Literals
 from stepdown.machines.settings import Settings
 from stepdown.objects.model import ObjectFile, Reference, Section, SectionKind, Symbol
@@ -58,6 +58,7 @@ class Unit(Assembly):
         self.fills_slots = self.expects_slots and dialect.honours_noreorder
         self.has_slots = self.fills_slots or settings.delay_slots
         self._code_traits = _chosen({DELAY_SLOTS: self.has_slots, HARDWARE: dialect.runs_as_hardware})
+        self._has_writable_code = SELF_MODIFYING.flag(settings) and not source.origins
         self.switches = {"reorder": True, "at": True}
         self.saved_switches: list[dict[str, bool]] = []
         self.saved_gp = 0  # where `.cprestore` put it
@@ -78,6 +79,7 @@ class Unit(Assembly):
         self.aligns_data = True
         self.loose_labels: list[Symbol] = []  # those with nothing after them yet
 
+        self.string_labels: set[str] = set()
         self.constants: dict[str, int] = {}
         self.sizes: list[tuple[Name, Expression]] = []
         self.externs: list[tuple[Name, int]] = []
@@ -93,6 +95,8 @@ class Unit(Assembly):
     def new_section(self, name: str, kind: SectionKind, address: int | None = None) -> Section:
         traits = self._code_traits if kind == "code" else frozenset()
         section = self.sections[name] = Section(name, kind, address, 4, traits)
+        if kind == "code" and self._has_writable_code:
+            section.permissions = "rwx"
         return section
 
     def enter(self, section: Section) -> None:

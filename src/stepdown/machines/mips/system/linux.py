@@ -12,14 +12,13 @@ from functools import partial
 from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Exit
+from stepdown.machines.guest_files import error_number, name_at, opening
 from stepdown.machines.mips.layout import PAGE, align_up
 from stepdown.machines.mips.registers import A0, A1, A2, A3, HEAP_END, HEAP_LIMIT, SP, THREAD_POINTER, V0
 from stepdown.machines.mips.system.services import (
     Service,
     close,
     exit_with_status,
-    file_name,
-    opening,
     read_into,
     write_from,
 )
@@ -31,8 +30,7 @@ ARGUMENTS = (A0, A1, A2, A3)
 PROCESS_ID = 1000
 MAX_VECTORS, MAX_MAPPINGS = 1024, 65530  # Linux's own limits
 
-# Error numbers up to 34 are the same on every system; this one is MIPS's own.
-_SHARED_ERRORS, _ENOSYS = range(1, 35), 89
+_ENOSYS = 89  # MIPS has its own number for this
 _MAP_FIXED, _MAP_ANONYMOUS = 0x10, 0x800
 _TCGETS, _TERMIOS_BYTES = 0x540D, 40
 _STATX_BYTES, _STATX_BASIC, _CHARACTER_DEVICE = 256, 0x7FF, 0o020620
@@ -56,12 +54,11 @@ def _get(process: MipsProcess, address: int, size: int) -> int:
 
 
 def _open(process: MipsProcess, name: int, flags: int) -> int:
-    how = opening(flags, create=0x100, exclusive=0x400, append=0x8)
-    return process.host.open(file_name(process, name), how)
+    return process.host.open(name_at(process, name), opening(flags))
 
 
 def _unlink(process: MipsProcess, name: int) -> int:
-    process.host.remove(file_name(process, name))
+    process.host.remove(name_at(process, name))
     return 0
 
 
@@ -286,8 +283,7 @@ def _perform(call: Callable[..., int], count: int, process: MipsProcess) -> None
     try:
         process[V0], process[A3] = call(process, *[process[each] for each in ARGUMENTS[:count]]), 0
     except OSError as failure:
-        number = failure.errno or 0
-        process[V0], process[A3] = number if number in _SHARED_ERRORS or number == _ENOSYS else errno.EIO, 1
+        process[V0], process[A3] = _ENOSYS if failure.errno == _ENOSYS else error_number(failure), 1
 
 
 def _service(name: str, count: int, call: Callable[..., int]) -> Service:

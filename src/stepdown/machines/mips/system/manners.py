@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.machines.settings import Settings
 from stepdown.objects.image import Image
+from stepdown.tuples import NamedTuple
 
 
 class Manners(NamedTuple):

@@ -7,22 +7,22 @@ code. So is reading a character that has already arrived.
 from __future__ import annotations
 
 import errno
-import os
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.describe import place_of
-from stepdown.engine.files import Opening
 from stepdown.engine.host import MAX_LINE_BYTES
 from stepdown.engine.stops import Exit, Fault, InputEnded
 from stepdown.isa.cpu import Cpu
 from stepdown.isa.operations import float_bits
 from stepdown.isa.values import Register
+from stepdown.machines.guest_files import name_at, opening
 from stepdown.machines.mips.registers import A0, A1, A2, F0, F12, HEAP_END, HEAP_LIMIT, V0, upper_half
 from stepdown.machines.shortcuts import Meaning, perform
 from stepdown.source.diagnostics import note
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
@@ -232,26 +232,9 @@ def exit_with_status(process: MipsProcess) -> NoReturn:
 # Files. These give a result or raise `OSError`, and Linux's calls share them.
 
 
-def file_name(process: MipsProcess, address: int) -> str:
-    return process.read_string(address).decode(errors="surrogateescape" if os.name == "posix" else "replace")
-
-
-def opening(flags: int, *, create: int, exclusive: int, append: int) -> Opening:
-    """Systems agree on the access mode and on truncation. The keywords say where the other flags are."""
-    writes = bool(flags & 3)
-    return Opening(
-        read=flags & 3 != 1,
-        write=writes,
-        create=bool(flags & create),
-        truncate=writes and bool(flags & 0x200),
-        append=bool(flags & append),
-        exclusive=bool(flags & exclusive),
-    )
-
-
 def _open(process: MipsProcess, address: int, flags: int) -> int:
     """Flags other than MARS's are those of the system that SPIM ran on: Linux on a PC, or Windows."""
-    name = file_name(process, address)
+    name = name_at(process, address)
     flags = {1: 0x241, 9: 0x441}.get(flags, flags)
     if name.endswith("\n"):
         help = "read_string keeps the newline; store a zero byte over it"

@@ -113,4 +113,5 @@ class MipsSystem(System):
         twin = copy.copy(self)
         twin.mappings, twin.generators = dict(self.mappings), dict(self.generators)
         twin.controls, twin._devices = dict(self.controls), copy.deepcopy(self._devices)
+        twin.attached = copy.deepcopy(self.attached)
         return twin

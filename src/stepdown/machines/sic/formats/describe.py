@@ -24,7 +24,10 @@ def _rows(module: ObjectFile) -> list[tuple[str, str, str]]:
     symbols = [each for each in module.symbols.values() if each.name != module.name]
     rows += [("define", address(each.value), each.name) for each in symbols if each.is_defined]
     rows += [("refer", "", each.name) for each in symbols if not each.is_defined]
-    rows += [("text", address(each.offset), f"{each.size} bytes") for each in section.placements]
+    rows += [
+        ("text", address(each.offset), f"{each.size} byte{'s' * (each.size != 1)}")
+        for each in section.placements
+    ]
     for offset, type, target, _, _ in section.relocations:
         change = f"{'add' if sign_of(type) > 0 else 'subtract'} {target.name if target else 0}"
         rows.append(("modification", address(offset), f"{change} in {half_bytes_of(type)} half-bytes"))

@@ -14,7 +14,6 @@ SIC/XE's rows. See Beck, System Software, section 1.3 and appendix A.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.isa.cpu import Cpu
 from stepdown.isa.operands import Bank, Immediate, Operand, Relative, Selector
@@ -23,6 +22,7 @@ from stepdown.isa.values import Register, Value, select
 from stepdown.machines.sic import floats, traits
 from stepdown.machines.sic.registers import CC_SHIFT, DIFFERENCE, F_TAIL, NUMBERED, PC, STATUS, SW, B, F, X
 from stepdown.machines.sic.system import faults
+from stepdown.tuples import NamedTuple
 
 IMMEDIATE, INDIRECT, SIMPLE = 1, 2, 3  # the flags n and i
 

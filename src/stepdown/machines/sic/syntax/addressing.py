@@ -12,7 +12,6 @@ pass 1 has already placed. SicTools first tries a direct address and then the SI
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from stepdown.assembler.assembly import Site
 from stepdown.assembler.expressions import Binary, Expression, Known, Name, Sum
@@ -26,6 +25,7 @@ from stepdown.machines.sic.syntax.lines import Statement
 from stepdown.machines.sic.syntax.section import ControlSection, Literal
 from stepdown.objects.model import Symbol
 from stepdown.source.diagnostics import Mistake, error, warning
+from stepdown.tuples import NamedTuple
 
 SIC_FORM, DIRECT, FROM_PC, FROM_BASE = range(4)  # the order of a mnemonic's rows
 

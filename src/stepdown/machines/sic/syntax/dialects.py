@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from stepdown.machines.sic.instructions import SIC, XE
 from stepdown.machines.sic.syntax.lines import Reader, Statement, lines_of
 from stepdown.machines.sic.syntax.macros import MacroProcessor
 from stepdown.source.diagnostics import BuildError, Report
 from stepdown.source.text import Source, Span
+from stepdown.tuples import NamedTuple
 
 
 class Dialect(NamedTuple):

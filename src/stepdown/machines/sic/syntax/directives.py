@@ -10,7 +10,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple
 
 from stepdown.assembler.expressions import Expression, Name, Sum
 from stepdown.machines.sic.syntax import data, encoding, operands
@@ -20,6 +19,7 @@ from stepdown.objects.model import Section, Symbol
 from stepdown.source.diagnostics import Mistake, error, warning
 from stepdown.source.suggest import closest, did_you_mean
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 _ITEM_SIZES = {"RESB": 1, "RESW": 3, "RESF": 6}
 _USES_THE_COUNTER = r"(?:^|[-+*/%(])\s*\*"

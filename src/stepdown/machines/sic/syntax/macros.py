@@ -13,13 +13,13 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from stepdown.assembler.expressions import Name, Sum, evaluate
 from stepdown.machines.sic.syntax import operands
 from stepdown.machines.sic.syntax.lines import NO_OPERAND, OPTIONAL, QUOTED, Line, Reader, Statement
 from stepdown.source.diagnostics import BuildError, Mistake, Report, error
 from stepdown.source.suggest import did_you_mean
+from stepdown.tuples import NamedTuple
 
 MAX_DEPTH = 100
 MAX_ROUNDS = 10_000  # of WHILE, in one call

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 from stepdown.assembler.assembly import Assembly, Site
 from stepdown.assembler.expressions import MAX_BITS, Binary, Expression, Known, Name, Sum, evaluate, too_large
@@ -20,6 +19,7 @@ from stepdown.machines.sic.syntax.lines import Statement
 from stepdown.objects.model import ObjectFile, Relocation, RelocationType, Section
 from stepdown.source.diagnostics import Mistake, Report, error, warning
 from stepdown.source.text import Span
+from stepdown.tuples import NamedTuple
 
 MAX_REPEATS = 16  # of one address in a sum: each takes a modification record
 

@@ -85,7 +85,7 @@ class Devices:
         return self.boot_file.used < len(self.boot_file.ahead)
 
     def name(self, device: int) -> str:
-        return self.names.get(device, f"{device:02X}.dev")
+        return self.names.get(device) or f"{device:02X}.dev"
 
 
 def connect_console(process: Run) -> None:
@@ -141,7 +141,7 @@ def _note_use(process: Run, device: int, *, is_read: bool) -> None:
     state = process.system.devices
     if state.delay:
         state.ready_at[device] = process.steps + 1 + state.delay
-    elif device > STDERR and state.name(device) == CONSOLE and not state.is_booting:
+    elif device > STDERR and state.names.get(device) == CONSOLE and not state.is_booting:
         process[CONSOLE_IN if is_read else CONSOLE_OUT] = device
 
 
@@ -151,6 +151,8 @@ def _note_use(process: Run, device: int, *, is_read: bool) -> None:
 def get(process: Run, device: int) -> int | None:
     """The next byte; None at the end of input."""
     state = process.system.devices
+    if (file := state.files.get(device)) and (byte := file.take()) is not None:
+        return byte
     if device == BOOT and (byte := state.boot_file.take()) is not None:
         return byte
     if port := state.ports.get(device):
@@ -159,8 +161,7 @@ def get(process: Run, device: int) -> int | None:
         return None if device in (STDOUT, STDERR) else process.host.read_byte()
     try:
         file = _open(process, device, writing=False)
-        if file.used == len(file.ahead):
-            file.ahead, file.used = process.host.read_file(file.handle, READ_AHEAD), 0
+        file.ahead, file.used = process.host.read_file(file.handle, READ_AHEAD), 0
     except OSError as failure:
         raise _unusable(process, device, "read", failure) from None
     return file.take()
@@ -171,7 +172,7 @@ def put(process: Run, device: int, data: bytes) -> None:
     if port := state.ports.get(device):
         for byte in data:
             port.store(process, device, 8, byte)
-    elif state.name(device) != CONSOLE:
+    elif state.names.get(device) != CONSOLE:
         try:
             process.host.write_file(_open(process, device, writing=True).handle, data)
         except OSError as failure:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.engine.memory import Memory
 from stepdown.engine.system import Picture
 from stepdown.machines.settings import Settings
 from stepdown.machines.sic import options
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.machines.sic.system.computer import Run
