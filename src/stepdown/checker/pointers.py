@@ -20,7 +20,11 @@ NULL_REACH = 32  # addresses that are taken for a member of what a null pointer 
 
 
 class BadPointers(Check):
+    _has_null = _knows_all = False
+
     def start(self, process: Run, *, is_fresh: bool) -> None:
+        """A grader or a debugger may have put data anywhere, unless the process is fresh."""
+        self._knows_all = is_fresh
         self._has_null = bool(process.memory.region_at(0)) and not self.context.atlas.map_at(0)
 
     def rewrite(self, draft: Draft) -> None:
@@ -34,7 +38,7 @@ class BadPointers(Check):
                 draft.check(when & address.ltu(NULL_REACH), partial(_judge_null, draft.address))
 
     def _judge_far(self, at: int, formula: Value, process: Run, address: int) -> Finding | None:
-        if not self.context.machine.is_unclaimed(process, address):
+        if not (self._knows_all and self.context.machine.is_unclaimed(process, address)):
             return None
         architecture, guilty, help = process.architecture, None, "check how this address was worked out"
         registers = tuple(architecture.registers[slot] for slot in sorted(registers_read(formula)))
