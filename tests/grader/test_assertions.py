@@ -282,6 +282,22 @@ def test_the_routine_may_be_where_the_program_starts():
     assert problems("mips", program, many) == ""
 
 
+def test_a_call_through_memory_is_counted():
+    program = lines("P START 0; JSUB @PTR; JSUB SUB2;H J H;SUB2 RSUB;PTR WORD SUB2; END P")
+    assert problems("sicxe", program, "call-counts.SUB2 = 2") == ""
+
+
+def test_counts_stay_exact_in_hot_code_and_after_many_other_calls():
+    program = lines(
+        "main: li $t0, 10500; la $t1, f;l: jalr $t1; addi $t0, $t0, -1; bnez $t0, l"
+        "; jal g; li $v0, 10; syscall;f: jr $ra;g: jr $ra"
+    )
+    assert problems("mips", program, "call-counts.f = 10500") == ""
+    assert problems("mips", program, 'call-counts = { f.most = 99, g = 0, "trap 10" = 1 }') == (
+        "`f` is called at least 10,001 times; expected at most 99\n`g` is called 1 time; expected 0"
+    )
+
+
 def test_sleep_takes_no_time():
     program = lines("main: li $a0, 3600000; li $v0, 32; syscall; li $v0, 30; syscall")
     assert verdict("mips", program, "expect.a0 = 3600000").passed

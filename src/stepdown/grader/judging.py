@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 
 from stepdown.engine.describe import name_of
@@ -10,7 +9,7 @@ from stepdown.engine.system import Picture
 from stepdown.grader.comparing import difference, shown
 from stepdown.grader.spec import Test
 from stepdown.grader.strays import first_stray_write
-from stepdown.grader.trial import MAX_CALLS, Trial
+from stepdown.grader.trial import Trial
 from stepdown.grader.values import Number, Place, Value
 from stepdown.source.diagnostics import Diagnostic
 
@@ -92,15 +91,13 @@ def _kept(trial: Trial, test: Test) -> Iterator[str]:
 
 
 def _calls(trial: Trial, test: Test) -> Iterator[str]:
-    counts = Counter(each.callee for each in trial.calls)
     for callee, least, most in test.call_counts:
-        count = counts[callee]
+        count = trial.counts[callee]
         if count < least or (most is not None and count > most):
             bound = least if least == most else f"at least {least}" if count < least else f"at most {most}"
-            over = "at least " * (len(trial.calls) == MAX_CALLS)
+            over = "at least " * (callee not in trial.counting)
             yield f"{_callee(callee)} is called {over}{count:,} time{'s' * (count != 1)}; expected {bound}"
-    wanted = [each.callee for each in test.calls]
-    made = [each for each in trial.calls if each.callee in wanted]
+    wanted, made = [each.callee for each in test.calls], trial.calls
     if [each.callee for each in made] != wanted:
         yield f"the calls made are {_sequence([each.callee for each in made])}; expected {_sequence(wanted)}"
         return

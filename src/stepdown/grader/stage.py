@@ -11,9 +11,9 @@ from stepdown.debugger.calling import Caller
 from stepdown.engine.code import Rewrite
 from stepdown.engine.program import Program
 from stepdown.engine.stops import LimitReached
-from stepdown.isa.effects import Effects, Escape
+from stepdown.isa.effects import Effects, Escape, Jump, register_value
 from stepdown.isa.table import Decoded
-from stepdown.isa.values import ALWAYS
+from stepdown.isa.values import ALWAYS, Register, Value
 from stepdown.objects.model import ObjectFile, Symbol
 from stepdown.objects.space import Region
 from stepdown.source.diagnostics import BuildError, error
@@ -34,7 +34,8 @@ class Watch(NamedTuple):
     """Where a run is to pause, and what it may not execute."""
 
     addresses: frozenset[int] = frozenset()
-    traps: bool = False
+    routines: frozenset[int] = frozenset()  # it pauses at the calls to these addresses
+    traps: frozenset[int] = frozenset()
     forbidden: frozenset[str] = frozenset()
 
 
@@ -151,20 +152,29 @@ class Stage:
 
     def _watching(self, watch: Watch) -> Rewrite:
         """Pauses come only while the caller's controls are armed."""
-        machine, pause = self.built.machine, self.caller.controls.trap(ALWAYS)
 
         def rewrite(decoded: Decoded, effects: Effects) -> Effects:
             if _plain(decoded.instruction.mnemonic) in watch.forbidden:  # it was written as data
                 placed = self.built.image.section_at(decoded.address)
                 if placed and placed.module in self.students:
                     return Effects(checks=(Escape(ALWAYS, _refuse, ()),))
-            if decoded.address in watch.addresses or (
-                watch.traps and machine.trap_number(decoded) is not None
-            ):
-                return effects._replace(checks=pause + effects.checks)
-            return effects
+            number = self.built.machine.trap_number(decoded) if watch.traps else None
+            first = [ALWAYS] * (decoded.address in watch.addresses or number in watch.traps)
+            first += map(register_value(number).eq, watch.traps) if isinstance(number, Register) else ()
+            last = _calls_to(watch.routines, effects.jump)  # after any load of the jump's target
+            return effects._replace(checks=pauses(first) + effects.checks + pauses(last))
+
+        def pauses(conditions: Iterable[Value]) -> tuple[Escape, ...]:
+            return tuple(pause for when in conditions for pause in self.caller.controls.trap(when))
 
         return rewrite
+
+
+def _calls_to(routines: frozenset[int], jump: Jump | None) -> Iterator[Value]:
+    if jump and jump.kind == "call":
+        yield from (
+            jump.when & jump.target.eq(each) for each in routines if jump.target.known in (None, each)
+        )
 
 
 def _plain(statement: str) -> str:

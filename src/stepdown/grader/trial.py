@@ -7,6 +7,7 @@ routines and traps whose calls it records, and the return of the routine that it
 from __future__ import annotations
 
 import time
+from collections import Counter
 from collections.abc import Mapping
 
 from stepdown.debugger.calling import Call
@@ -30,7 +31,7 @@ from stepdown.source.diagnostics import BuildError, Diagnostic, error
 from stepdown.toolchain.running import conclude
 from stepdown.tuples import NamedTuple
 
-MAX_CALLS = 10_000  # that are recorded
+COUNTED_CALLS = 10_000  # to one callee, unless a test asks about more
 SLICE_SECONDS = 0.05
 FLUSH_STEPS = 1_000_000
 POLICY = Policy(block_visits=1)  # what has run in two tests will run in the rest
@@ -51,6 +52,12 @@ class Made(NamedTuple):
     state: tuple[Value, ...] = ()
 
 
+def _enough_calls(test: Test) -> int:
+    """Past this many calls to one callee, more cannot change the verdict."""
+    bounds = (least if most is None else most for _, least, most in test.call_counts)
+    return max(COUNTED_CALLS, len(test.calls), *bounds)
+
+
 class Trial:
     """`run` it once; then it tells how things ended. It raises `BuildError` and `OutOfTime`."""
 
@@ -62,21 +69,19 @@ class Trial:
         self.ending: Ending = "stop"
         self.stop = Stop("paused")
         self.call: Call | None = None
-        self.calls: list[Made] = []
+        self.calls: list[Made] = []  # to the callees in the test's `calls`
+        self.counts = Counter[str | int]()
         self.reports: list[Diagnostic] = []  # the checker's
         self.first_step = self.cycles = 0
         self.before: Snapshot | None = None
         self.first_registers: tuple[int, ...] = ()
         self.first_stack = 0  # the stack pointer that a routine or handler must give back
         self.kept: list[Value] = []  # what the places in `preserves` held
-        self._callees = {
-            address: each
-            for each in test.callees()
-            if isinstance(each, str)
-            for address in stage.entries(each)
-        }
+        labels = (each for each in test.callees() if isinstance(each, str))
+        self._routines = {address: label for label in labels for address in stage.entries(label)}
         self._in_order = {each.callee for each in test.calls}
-        self._position = 0
+        self._enough = _enough_calls(test)
+        self.counting: set[str | int] = set()  # the callees whose counts are exact
         self._goal: dict[int, Ending] = {}
         self._visits = 0
         self._end_time = 0.0
@@ -99,12 +104,17 @@ class Trial:
     def _to_watch(self) -> Watch | None:
         stage, test = self.stage, self.test
         start = starting_label(stage, test)
-        addresses = {stage.address(each) for each in (start, test.stop_at) if each} | self._callees.keys()
+        addresses = {stage.address(each) for each in (start, test.stop_at) if each}
         if test.handler:
             addresses.update(self._resumption(self._interrupted_address(start)))
-        has_traps = any(isinstance(each, int) for each in test.callees())
-        watch = Watch(frozenset(addresses), has_traps, test.forbid)
+        watch = self._with_calls(Watch(frozenset(addresses), forbidden=test.forbid), set(test.callees()))
         return watch if any(watch) or test.call else None
+
+    def _with_calls(self, watch: Watch, callees: set[str | int]) -> Watch:
+        return watch._replace(
+            routines=frozenset(address for address, label in self._routines.items() if label in callees),
+            traps=frozenset(each for each in callees if isinstance(each, int)),
+        )
 
     def _interrupted_address(self, start: str) -> int:
         match next((value for place, value in self.test.set if place.kind == "pc"), None):
@@ -173,7 +183,7 @@ class Trial:
     def _note_beginning(self) -> None:
         test, process = self.test, self.process
         self.first_step, self.first_registers = process.steps, tuple(process.registers)
-        self.calls, self._position, self.cycles = [], 0, -self._cycles_so_far()
+        self.counting, self.cycles = set(test.callees()), -self._cycles_so_far()
         self.kept = [self.guest.observe(each, Number(0)) for each in test.preserves]
         if test.no_stray_writes:
             self.before = process.snapshot()
@@ -226,47 +236,45 @@ class Trial:
         self._visits -= goal == "stop"
         if (goal == "stop" and not self._visits) or (goal == "return" and not call_depth(process)):
             return goal
-        if process.pc in self._callees and self._was_just_called():
-            self._record(self._callees[process.pc])
         decoded = process.instruction_at(process.pc) if self._watch and self._watch.traps else None
         number = self.stage.built.machine.trap_number(decoded) if decoded else None
         if number is not None:
             self._record(process[number] if isinstance(number, Register) else number)
         return None
 
-    def _was_just_called(self) -> bool:
-        """Not so when a loop comes back to a routine's label, nor for the test's own call."""
-        frame = next(frames(self.process), None)
-        is_entry = frame is not None and (frame.entry, frame.call_site) == (
-            self.process.pc,
-            self.process.came_from,
-        )
-        return is_entry and self.process.steps > self.first_step
-
     def _step_over(self, end: int) -> Ending | None:
-        process, jumped = self.process, self._effects_here()
+        process, site, jumped = self.process, self.process.pc, self._effects_here()
         self.stop = self._run(1, is_armed=False)
         if self.stop.reason == "budget" and process.pending is not None and process.steps < end:
             self.stop = self._run(1, is_armed=False)
+        frame = next(frames(process), None) if process.pc in self._routines else None
+        if frame and (frame.call_site, frame.entry) == (site, process.pc):
+            self._record(self._routines[process.pc])
         return "return" if self.call and self.stage.caller.has_returned(process, jumped) else None
 
     def _effects_here(self) -> Effects:
         return self.process.code.effects_at(self.process.pc, self.process.memory).effects
 
     def _record(self, callee: str | int) -> None:
-        made = Made(callee)
+        if callee not in self.counting:
+            return
         if callee in self._in_order:
-            if self._position < len(self.test.calls):
-                wanted = self.test.calls[self._position]
-                arguments = tuple(self._argument(index, each) for index, each in enumerate(wanted.arguments))
-                state = tuple(self.guest.observe(each.place, each.value) for each in wanted.state)
-                made = Made(callee, arguments, state)
-            self._position += 1
-        if len(self.calls) < MAX_CALLS:
-            self.calls.append(made)
-        elif not (self._checker or self._profiler):  # enough; the rest may run at full speed
-            self._callees, self._watch = {}, Watch(frozenset(self._goal), forbidden=self.test.forbid)
-            self.process.switch_to(self.stage.variant(self._watch, checked=False, profiled=False).program)
+            self.calls.append(self._as_made(callee))
+        self.counts[callee] += 1
+        if self.counts[callee] > self._enough:
+            self.counting.remove(callee)
+            if self._watch and not (self._checker or self._profiler):  # its other calls may run at full speed
+                self._watch = self._with_calls(self._watch, self.counting)
+                self.process.switch_to(self.stage.variant(self._watch, checked=False, profiled=False).program)
+
+    def _as_made(self, callee: str | int) -> Made:
+        if len(self.calls) >= len(self.test.calls):
+            return Made(callee)
+        wanted = self.test.calls[len(self.calls)]
+        arguments = tuple(self._argument(index, each) for index, each in enumerate(wanted.arguments))
+        return Made(
+            callee, arguments, tuple(self.guest.observe(each.place, each.value) for each in wanted.state)
+        )
 
     def _argument(self, index: int, shape: Value) -> Value:
         convention, process = self.stage.convention, self.process

@@ -30,8 +30,9 @@ def _row(*cells: str, lines: Iterable[str] = (), address: int | None = None) -> 
 
 def _table(title: str, columns: str, rows: Iterable[Answer]) -> Answer:
     """`columns` is such as `loc:address,source:assembly`: names, and how each is to be drawn."""
-    kept = list(islice(rows, MAX_ROWS))
-    title += f" (the first {MAX_ROWS:,} rows)" * (len(kept) == MAX_ROWS)
+    kept = list(islice(rows, MAX_ROWS + 1))
+    if len(kept) > MAX_ROWS:
+        title, kept = f"{title} (the first {MAX_ROWS:,} rows)", kept[:MAX_ROWS]
     return {"title": title, "columns": [each.split(":") for each in columns.split(",")], "rows": kept}
 
 
