@@ -272,3 +272,17 @@ def test_an_output_is_as_private_as_the_file_that_it_replaces(shop, command, mod
     (shop / "out").touch(0o640)
     shop.do(f"{command} -o out")
     assert (shop / "out").stat().st_mode & 0o777 == mode
+
+
+@pytest.mark.parametrize(
+    ("data", "kind"),
+    [
+        (b"{\\rtf1\\ansi main: nop}", "rich text"),
+        (b"%PDF-1.7\n", "a PDF file"),
+        (b"PK\x03\x04\x14\0", "a zip file"),
+        (b"!<thin>\n/ \0", "a thin archive"),
+    ],
+)
+def test_a_file_of_another_kind_is_called_what_it_is(shop, data, kind):
+    (shop / "lab.s").write_bytes(data)
+    assert f"lab.s is {kind}" in shop.refusal("run lab.s")

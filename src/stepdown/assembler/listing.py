@@ -122,11 +122,6 @@ def placement_rows(
         yield Row(address, code + mark, str(decoded or ""))
 
 
-def written(span: Span) -> Span:
-    """Where the user wrote it: for text out of a macro, the outermost call."""
-    return (span, *span.calls())[-1]
-
-
 def _line(span: Span | None, module: ObjectFile) -> str:
     if span is None:
         return "-"

@@ -13,6 +13,14 @@ from stepdown.source.text import Source, Span
 MAX_FILE_BYTES = 64 << 20
 MAX_SOURCE_BYTES = 16 << 20
 
+# How files begin that get mistaken for sources, what they are, and what to do.
+_NOT_SOURCES = {
+    b"{\\rtf": ("rich text", "save it as plain text; in TextEdit, choose Format > Make Plain Text"),
+    b"%PDF-": ("a PDF file", "copy its text into a plain text file"),
+    b"PK\x03\x04": ("a zip file or a word processor's document", "unpack it, or save it as plain text"),
+    b"!<thin>\n": ("a thin archive", "make it again without `ar`'s T"),
+}
+
 Includer = Callable[[str, Span], Source]
 """Finds the file that an include directive at the span names. Raises `Mistake` if it cannot."""
 
@@ -32,6 +40,9 @@ def decode_source(name: str, data: bytes) -> Source:
     """UTF-8, or what a byte-order mark says. Other bytes survive, so strings keep them."""
     if len(data) > MAX_SOURCE_BYTES:
         raise BuildError(error("file-too-large", f"{name} is over the limit of {MAX_SOURCE_BYTES >> 20} MiB"))
+    for magic, (kind, help) in _NOT_SOURCES.items():
+        if data.startswith(magic):
+            raise BuildError(error("not-text", f"{name} is {kind}", help=help))
     try:
         source = Source(name, webencodings.decode(data, "utf-8", errors="surrogateescape")[0])
     except UnicodeDecodeError as problem:
