@@ -94,3 +94,12 @@ def test_a_portable_object_with_more_data_than_room_is_refused(tmp_path, extra):
     modules[0].sections[0].data += extra
     (tmp_path / "a.o").write_bytes(portable.encode(modules, with_text=False))
     assert "damaged-file" in cli("ld", "a.o", cwd=tmp_path).err
+
+
+@pytest.mark.parametrize(
+    ("options", "status"), [([], 70), (["-m", "sicxe"], 0), (["--set", "keyboard=true"], 0)]
+)
+def test_a_plain_sic_object_has_plain_sics_memory_as_its_source_does(tmp_path, options, status):
+    (tmp_path / "p.asm").write_text("P START 0\n LDX BIG\n LDA P,X\n RSUB\nBIG WORD 40000\n END P\n")
+    cli("as", "p.asm", cwd=tmp_path)
+    assert [cli("run", name, *options, cwd=tmp_path).status for name in ("p.asm", "p.obj")] == [status] * 2

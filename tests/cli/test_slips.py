@@ -57,3 +57,25 @@ def test_no_guess_is_better_than_a_wrong_one(typed, line):
 
 def test_a_header_may_be_named_with_the_sources(typed):
     assert typed("run main.c seven.h").status == 7
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ld -o main.c sort.s",
+        "cc -o sort.s main.c",
+        "cc -c -o sort.s main.c",
+        "as -o echo.asm sort.s",
+        "as --listing echo.asm sort.s",
+        "run --screen echo.asm sort.s",
+        "run --trace steps --trace-file seven.h sort.s",
+    ],
+)
+def test_an_output_whose_name_was_left_out_does_not_destroy_a_source(typed, tmp_path, line):
+    assert "output-is-source" in typed(line).err
+    assert all((tmp_path / name).read_text() == text for name, text in FILES.items())
+
+
+@pytest.mark.parametrize("line", ["cc -S main.c", "as lab/copy.asm --expansion flat.asm"])
+def test_an_output_that_is_source_text_can_be_made_again(typed, line):
+    assert [typed(line).status, typed(line).status] == [0, 0]

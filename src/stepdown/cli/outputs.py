@@ -30,7 +30,7 @@ def check_outputs(outputs: Iterable[str], inputs: Iterable[str], sources: Collec
         if clash := taken.get(_identity(path)):
             message = f"writing {path} would overwrite {clash}"
             raise BuildError(error("output-is-input", message, help="choose another name for it"))
-        if False and path not in sources and path.lower().endswith(SOURCE_SUFFIXES) and os.path.exists(path):
+        if path not in sources and path.lower().endswith(SOURCE_SUFFIXES) and os.path.exists(path):
             help = "was the output's name left out? If not, delete that file first"
             raise BuildError(
                 error("output-is-source", f"the output would overwrite the source {path}", help=help)

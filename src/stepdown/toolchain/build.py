@@ -30,6 +30,7 @@ from stepdown.toolchain.inputs import (
     assembly_among,
     choose_machine,
     is_c,
+    machine_like,
     noting_includes,
     read_input,
 )
@@ -178,6 +179,9 @@ def _link(
     modules, libraries = _open(inputs, search, noting_includes(names, include))
     for name in settings.libraries:
         libraries += search.named(name, static=static, is_optional=name in C_LIBRARY_NAMES)
+    made_for = {module.machine for module in modules}
+    if len(made_for) == 1 and not (settings.machine or libraries):  # annotations say more than a format can
+        machine = search.machine = machine_like(made_for.pop(), settings)
     linked = link_modules(modules, machine, settings, libraries, shared)
     linked.inputs, linked.files = inputs, names
     return linked, search
@@ -199,8 +203,8 @@ def link_modules(
     if not modules:
         raise BuildError(error("no-program", "there is no program in these files"))
     if needs_c_library(modules, machine, settings):
-        callers = None if libraries or shared else modules
-        libraries = [*libraries, UnopenedCLibrary(machine, settings, callers)]
+        is_whole = not (libraries or shared)
+        libraries = [*libraries, UnopenedCLibrary(machine, settings, modules, is_whole)]
     settings = _with_linked_options(modules, machine, settings)
     wanted = [START_UP] if needs_start_up(modules) and not shared else []
     layout = machine.layout(settings)

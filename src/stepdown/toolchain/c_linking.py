@@ -46,8 +46,10 @@ class UnopenedCLibrary:
 
     name = "the C library"
 
-    def __init__(self, machine: Machine, settings: Settings, callers: list[ObjectFile] | None) -> None:
-        self._arguments = machine, settings, callers
+    def __init__(
+        self, machine: Machine, settings: Settings, program: list[ObjectFile], is_whole: bool
+    ) -> None:
+        self._arguments = machine, settings, program, is_whole
         self._library: Library | None = None
 
     def member(self, symbol: str) -> Sequence[ObjectFile]:

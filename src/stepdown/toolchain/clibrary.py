@@ -48,11 +48,11 @@ class CLibrary:
     name = "the C library"
 
     def __init__(
-        self, machine: Machine, settings: Settings, program: Sequence[ObjectFile] | None = None
+        self, machine: Machine, settings: Settings, program: Sequence[ObjectFile] = (), is_whole: bool = False
     ) -> None:
-        """`program` is all the other code that can call the library, if that is known."""
+        """`is_whole` says that no code but `program` can call the library."""
         self._members = _members(machine, settings.position_independent)
-        passed = _variadic_types(program) if program is not None else set(_OPTIONAL.values())
+        passed = _variadic_types(program) if is_whole else set(_OPTIONAL.values())
         self._lean = {name for name, type in _OPTIONAL.items() if type not in passed}
         if "void *" in passed:  # scanf could store anything through it
             self._lean -= {name for name in _OPTIONAL if name.startswith("__scan")}

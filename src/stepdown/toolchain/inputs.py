@@ -105,16 +105,23 @@ def choose_machine(inputs: Sequence[Input], settings: Settings) -> Machine:
     if name not in machines.names():
         help = did_you_mean(name, machines.names()) or f"the machines are {', '.join(machines.names())}"
         raise BuildError(error("unknown-machine", f"there is no machine called `{name}`", help=help))
-    machine = machines.get(name)
-    if settings.dialect and not settings.machine:  # the dialect may settle which of a family it is
-        family = (machines.get(each) for each in machines.names() if machines.is_same_family(each, name))
-        machine = next((each for each in (machine, *family) if settings.dialect in each.dialects), machine)
+    machine = machines.get(name) if settings.machine else machine_like(name, settings)
     for each in inputs:
         if isinstance(each, Binary) and not machines.is_same_family(each.machine, name):
             message = f"{each.name} is for {machines.get(each.machine).title}, not {machine.title}"
             raise BuildError(error("wrong-machine", message))
     _check_settings(machine, settings)
     return machine
+
+
+def machine_like(name: str, settings: Settings) -> Machine:
+    """That machine, unless only another of its family has the dialect and options that were asked for."""
+    family = [name, *(each for each in machines.names() if machines.is_same_family(each, name))]
+    for machine in map(machines.get, family):
+        options = {option.name for option in machine.options}
+        if settings.dialect in (None, *machine.dialects) and options.issuperset(settings.options):
+            return machine
+    return machines.get(name)
 
 
 def _check_settings(machine: Machine, settings: Settings) -> None:

@@ -106,7 +106,7 @@ def run(
 def conclude(process: Process[System], stop: Stop) -> Result:
     """The result of a run that will not be resumed. If it was cut short, it says where it had got to."""
     if stop.reason == "budget":
-        message = f"the program has not ended after {process.steps:,} instructions"
+        message = f"the program has not ended after {process.steps:,} instruction{'s' * (process.steps != 1)}"
         diagnostic = where(process, "error", "step-limit", message, "it was stopped here")
         help = "look for a loop that never ends, or allow more steps"
         stop = stop._replace(diagnostic=diagnostic._replace(help=help))
