@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install run test lint page lint-page docs clean
+.PHONY: install run test test-wheel lint page lint-page docs clean
 
 install: .venv/installed
 
@@ -17,6 +17,14 @@ run: install
 
 test: install
 	$(BIN)/python -m pytest -n auto $(PYTEST_FLAGS)
+
+# What users get: nothing is imported from src/, and the commands run in a temporary folder.
+test-wheel:
+	rm -rf dist
+	$(PYTHON) -m venv dist/venv
+	dist/venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir dist .
+	dist/venv/bin/python -m pip install --quiet dist/*.whl pytest
+	dist/venv/bin/python -m pytest tests/project/test_docs.py
 
 lint: install
 	$(BIN)/ruff check

@@ -7,6 +7,7 @@ import pytest
 from support.running import cli
 
 CALL_100 = "main: li $v0, 100\nsyscall\nli $v0, 10\nsyscall\n"
+FREE = "111111" + "0" * 21
 EXTEND = "import stepdown\nmachine = stepdown.extend({!r})\n"
 
 
@@ -37,6 +38,9 @@ def test_a_service_can_be_added_to_each_machine(tmp_path, machine, program):
     [
         ("def broken(:", 65, "SyntaxError"),
         ("machine.instruction('x', '0000')(print)", 65, "4 bits"),
+        (f"machine.instruction('x {{a}}', '{FREE} a:5')(print)", 65, "no field 'a'; the fields are"),
+        (f"machine.instruction('x {{rs}}', '{FREE} rd:5')(print)", 65, "the syntax has `rs`"),
+        (f"machine.instruction('x {{rd}}', '{FREE} rd:5')(lambda cpu: 0)", 65, "argument 'rd'"),
         ("machine.service(100)(lambda process: 1 // 0)", 70, "ZeroDivisionError"),
     ],
 )

@@ -186,6 +186,11 @@ def test_the_api_runs_one_build_many_times():
     assert [stepdown.run(built, stdin=f"{n}\n").stdout for n in (4, -21)] == [b"8", b"-42"]
 
 
+def test_the_api_builds_one_file_without_a_list():
+    path = ROOT / "examples/mips/hello.s"
+    assert stepdown.build(path).files == stepdown.build(str(path)).files == [str(path)]
+
+
 def test_every_public_name_exists():
     assert all(getattr(stepdown, name) for name in stepdown.__all__)
     assert f'version = "{stepdown.__version__}"' in (ROOT / "pyproject.toml").read_text()

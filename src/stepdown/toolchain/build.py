@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import TYPE_CHECKING
 
 from stepdown.engine.system import System
@@ -135,9 +136,12 @@ def link_files(
     return _link(files, settings, include, shared, static)[0]
 
 
-def build(files: Sequence[Given], settings: Settings = DEFAULTS, include: Includer | None = None) -> Build:
+def build(
+    files: Given | Sequence[Given], settings: Settings = DEFAULTS, include: Includer | None = None
+) -> Build:
     """Make a runnable program of any mix of files. Raises `BuildError`."""
-    return load(*_link(files, settings, include))
+    listed = [files] if isinstance(files, str | PathLike | Source | Binary) else files
+    return load(*_link(listed, settings, include))
 
 
 def load(linked: Linked, search: SearchPath | None = None) -> Build:

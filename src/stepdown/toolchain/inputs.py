@@ -149,6 +149,7 @@ def _recognise(inputs: Sequence[Input]) -> str:
     if not any(source.text.strip() for source in assembly):
         raise BuildError(error("empty-program", "this file is empty", start, help="has it been saved?"))
     candidates = [name for name, _ in ranked] or machines.names()
+    candidates.sort(key=lambda name: name in machines.PACKAGES)  # a plug-in's machine is the likeliest
     message = f"cannot tell which machine this is for: it could be {' or '.join(candidates)}"
     help = f"say which, as in `-m {candidates[0]}`"
     if not ranked and not start.source.name.lower().endswith(ASSEMBLY_SUFFIXES):

@@ -29,7 +29,8 @@ def container_machine(name: str, data: bytes) -> str:
 
         machine = machine_of(name, data)
         if machine not in machines.names():
-            raise BuildError(error("wrong-machine", f"{name} is for an unknown machine, `{machine}`"))
+            message = f"{name} is for an unknown machine, `{machine}`"
+            raise BuildError(error("wrong-machine", message, help="name its plug-in with --plugin"))
         return machine
     from stepdown.objects.archive import read_archive
 

@@ -6,6 +6,7 @@ rest of this Python process.
 
 from __future__ import annotations
 
+import inspect
 import sys
 import traceback
 from collections.abc import Callable
@@ -42,9 +43,16 @@ class Extension:
         table = self.machine.architecture.instructions
 
         def add(meaning: Meaning) -> Meaning:
-            row = Instruction(syntax, pattern, meaning, "plug-in", {**table.operands, **operands})
+            kinds = {**table.operands, **operands}
+            try:
+                row = Instruction(syntax, pattern, meaning, "plug-in", kinds)
+            except KeyError as name:
+                raise ValueError(f"there is no field {name}; the fields are {', '.join(kinds)}") from None
             if row.width not in table.widths:
                 raise ValueError(f"the pattern has {row.width} bits, which is no instruction's width")
+            if missing := set(row.written) - row.fields.keys():
+                raise ValueError(f"the syntax has `{min(missing)}`, but the pattern has no such field")
+            inspect.signature(meaning).bind("cpu", **row.fields)
             for other in table:
                 if (other.width, other.mask, other.match) == (row.width, row.mask, row.match):
                     raise ValueError(f"`{other.mnemonic}` already has this encoding")

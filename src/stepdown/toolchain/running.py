@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import IntEnum
-from os import PathLike
 
 from stepdown.engine.describe import where
 from stepdown.engine.host import Host
@@ -15,9 +14,8 @@ from stepdown.engine.stops import Stop
 from stepdown.engine.system import System
 from stepdown.machines.settings import Settings
 from stepdown.source.diagnostics import Diagnostic
-from stepdown.source.text import Source
 from stepdown.toolchain.build import DEFAULTS, Build, build
-from stepdown.toolchain.inputs import Binary, Given
+from stepdown.toolchain.inputs import Given
 from stepdown.tuples import NamedTuple
 
 
@@ -89,12 +87,7 @@ def run(
 
     Unless given a `host`, the guest reads `stdin`, its output is kept, and its files are in memory.
     """
-    if isinstance(program, Build):
-        built = program
-    else:
-        built = build(
-            [program] if isinstance(program, Source | Binary | str | PathLike) else program, settings
-        )
+    built = program if isinstance(program, Build) else build(program, settings)
     host = host or Host(stdin.encode() if isinstance(stdin, str) else stdin)
     process = built.program.start(host, engine=engine, memory_limit=memory_limit)
     try:
