@@ -13,10 +13,11 @@ from __future__ import annotations
 import mmap
 import sys
 from contextlib import suppress
-from typing import Final, NamedTuple, Protocol, cast, overload
+from typing import Final, Protocol, cast, overload
 
 from stepdown.isa.architecture import Architecture
 from stepdown.isa.effects import SIDE_INDEX_BITS
+from stepdown.tuples import NamedTuple
 
 SLACK = 4096  # an access at the last address may run over the end
 MAX_ALIGN = 8  # native code looks up unaligned addresses beyond the real flags

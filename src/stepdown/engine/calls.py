@@ -8,11 +8,12 @@ computed jump to the innermost return address, such as SIC's `J @RETADR`.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from stepdown.isa.effects import SIDE_INDEX_BITS, Effects, register_value, side_word
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import Register, Value, concat, constant, select
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process

@@ -8,7 +8,7 @@ the word. So plain SIC's idiom of adding to an address field stays in fast code.
 from __future__ import annotations
 
 from collections.abc import Callable, Container, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from stepdown.engine.memory import Memory
 from stepdown.engine.stops import Fault
@@ -17,6 +17,7 @@ from stepdown.isa.cpu import ByteOrder
 from stepdown.isa.effects import Effects, Escape, Jump
 from stepdown.isa.table import Decoded
 from stepdown.isa.values import ALWAYS, Register
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.blocks import Block

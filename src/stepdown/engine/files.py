@@ -7,9 +7,10 @@ import io
 import os
 import stat
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from stepdown.source.files import is_inside
+from stepdown.tuples import NamedTuple
 
 
 class Opening(NamedTuple):

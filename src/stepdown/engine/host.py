@@ -12,12 +12,13 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import Protocol, TypeVar, cast
 
 from stepdown.engine.files import File, Files, MemoryFiles, Opening
 from stepdown.engine.stops import LimitReached
 from stepdown.isa.effects import NO_INPUT
 from stepdown.source.diagnostics import Diagnostic, warning
+from stepdown.tuples import NamedTuple
 
 T = TypeVar("T")
 Sink = Callable[[bytes], object]

@@ -10,12 +10,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
 
 from stepdown.engine.arena import COMMITS_BY_ITSELF, HUGE_PAGE, Arena
 from stepdown.engine.stops import Access, Fault, LimitReached
 from stepdown.isa.architecture import Architecture
 from stepdown.objects.space import AddressSpace, Region
+from stepdown.tuples import NamedTuple
 
 READ, WRITE = 1, 2
 DEFAULT_LIMIT = 1 << 30

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from time import perf_counter
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
 from stepdown.engine.calls import side_words_in_use
 from stepdown.engine.code import Code
@@ -22,6 +22,7 @@ from stepdown.isa.values import Register
 from stepdown.objects.image import Image
 from stepdown.objects.space import LoadStep, Region
 from stepdown.source.diagnostics import warning
+from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.program import Program

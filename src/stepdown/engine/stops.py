@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.source.diagnostics import Diagnostic
+from stepdown.tuples import NamedTuple
 
 Access = Literal["load", "store", "fetch"]
 PauseReason = Literal["interrupted", "waiting", "paused"]

@@ -6,7 +6,7 @@ the time already spent in the slower form would have paid for making the faster 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from stepdown.tuples import NamedTuple
 
 NEVER = 1 << 62
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
 from stepdown.isa.cpu import ByteOrder, Cpu
 from stepdown.isa.table import Decoded, InstructionSet
 from stepdown.isa.values import Register
+from stepdown.tuples import NamedTuple
 
 
 class View(NamedTuple):

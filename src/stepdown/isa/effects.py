@@ -10,10 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from stepdown.isa import operations as op
 from stepdown.isa.values import Register, Value, apply
+from stepdown.tuples import NamedTuple
 
 Action = Callable[..., int | None]
 """Called with the process and the arguments' numbers. Gives the next address, or None to go on."""

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from stepdown.isa.values import Register, Value
+from stepdown.tuples import NamedTuple
 
 
 class Field(NamedTuple):

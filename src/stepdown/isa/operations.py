@@ -12,7 +12,8 @@ import math
 import struct
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+
+from stepdown.tuples import NamedTuple
 
 
 class Operation(NamedTuple):

@@ -15,11 +15,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property, reduce
 from operator import and_
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from stepdown.isa.cpu import Cpu
 from stepdown.isa.operands import Bank, Field, Immediate, Operand, Relative, Selector
 from stepdown.isa.values import Register, Value, constant
+from stepdown.tuples import NamedTuple
 
 Meaning = TypeVar("Meaning", bound=Callable[..., None])
 

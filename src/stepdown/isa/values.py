@@ -8,10 +8,11 @@ A condition is a value one bit wide: combine conditions with `&`, `|` and `~`.
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Literal, NamedTuple, NoReturn
+from typing import Literal, NoReturn
 
 from stepdown.isa import operations as op
 from stepdown.isa.operations import Operation
+from stepdown.tuples import NamedTuple
 
 
 class Register(NamedTuple):

@@ -12,11 +12,10 @@ the budget it had paid in advance but did not use.
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from stepdown.engine.arena import CONTROL_BYTES, Plan
 from stepdown.isa.architecture import Architecture
 from stepdown.isa.cpu import ByteOrder
+from stepdown.tuples import NamedTuple
 
 RESULT = "{i64, i64}"
 CONVENTION = "preserve_nonecc"  # nothing is live across a guest call, so nothing needs saving
