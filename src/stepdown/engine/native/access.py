@@ -155,12 +155,15 @@ class Accessor:
         return pen.resize(address, self.bits, 64)
 
     def _rotated(self, address: str, shift: int) -> str:
-        kind = f"i{self.bits}"
-        return (
-            self.pen.let(f"call {kind} @llvm.fshr({kind} {address}, {kind} {address}, {kind} {shift})")
-            if shift
-            else address
+        """Spelt out, since the quick code generator is slow to handle `llvm.fshr`."""
+        pen, kind = self.pen, f"i{self.bits}"
+        if not shift:
+            return address
+        low, high = (
+            pen.let(f"lshr {kind} {address}, {shift}"),
+            pen.let(f"shl {kind} {address}, {self.bits - shift}"),
         )
+        return pen.let(f"or {kind} {low}, {high}")
 
     def load(self, place: str, width: int) -> str:
         pen, whole, total = self.pen, "", container(width)

@@ -78,16 +78,36 @@ class _FunctionWriter:
             stack = pen.let(f"ptrtoint ptr {pen.let('call ptr @llvm.stacksave()')} to i64")
             self._exit_if(pen.let(f"icmp ult i64 {stack}, {pen.load_control(abi.STACK_LIMIT)}"), "%pc")
         first, *others = graph.entries
-        is_first = pen.let(f"icmp eq i64 %pc, {first.run.address}")
-        pen.write(f"br i1 {is_first}, label {first.label}.entry, label %others, {_weights(20, 0)}")
-        pen.start("%others")
-        cases = " ".join(f"i64 {node.run.address}, label {node.label}.entry" for node in others)
-        pen.write(f"switch i64 %pc, label %no_entry [{cases}]")
+        if graph.is_optimised:
+            is_first = pen.let(f"icmp eq i64 %pc, {first.run.address}")
+            pen.write(f"br i1 {is_first}, label {first.label}.entry, label %others, {_weights(20, 0)}")
+            pen.start("%others")
+            cases = " ".join(f"i64 {node.run.address}, label {node.label}.entry" for node in others)
+            pen.write(f"switch i64 %pc, label %no_entry [{cases}]")
+        else:
+            self._search(graph.entries)
         pen.start("%no_entry")
         self._way_out("exit", pen.let(f"or i64 %pc, {abi.exit_code(abi.NO_CODE, 0, 0)}"))
-        for node in graph.entries:
+        for node in graph.entries if graph.is_optimised else ():
             pen.start(f"{node.label}.entry")
             self._resume(node)
+
+    def _search(self, entries: list[Node]) -> None:
+        """A binary search for `pc`. Without optimisation, LLVM makes a slow `switch` and takes long to."""
+        pen, middle = self.pen, len(entries) // 2
+        if not middle:
+            is_here = pen.let(f"icmp eq i64 %pc, {entries[0].run.address}")
+            pen.write(f"br i1 {is_here}, label {entries[0].label}, label %no_entry")
+            return
+        is_below, below, above = (
+            pen.let(f"icmp ult i64 %pc, {entries[middle].run.address}"),
+            pen.name(),
+            pen.name(),
+        )
+        pen.write(f"br i1 {is_below}, label {below}, label {above}")
+        for label, half in (below, entries[:middle]), (above, entries[middle:]):
+            pen.start(label)
+            self._search(half)
 
     def _resume(self, node: Node) -> None:
         """Go to `node` with the registers in the control block and nothing paid in advance."""

@@ -6,11 +6,14 @@ each module has a context of its own, and code is freed by closing the engine th
 
 from __future__ import annotations
 
+import ctypes
 import sys
+import threading
 from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
+from llvmlite.binding import ffi
 
 # The guest's own compiler has already optimised; what is left is to undo the translation's clumsiness.
 PASSES = ("always_inliner", "sroa", "instruction_combine", "simplify_cfg")
@@ -41,7 +44,24 @@ def _new_machine(level: int) -> Any:
     )
 
 
-_machine = cache(_new_machine)
+@cache
+def _shared_machine(level: int) -> tuple[Any, threading.Lock]:
+    return _new_machine(level), threading.Lock()
+
+
+def _emit_object(machine: Any, module: Any) -> bytes:
+    """`machine.emit_object(module)`, outside the one lock that llvmlite holds round every call.
+
+    Under it, the guest would wait for the optimiser whenever it needed quick code. LLVM itself
+    asks only that threads share no context and no target machine.
+    """
+    with ffi.OutputString() as problem:
+        buffer = ffi.lib.LLVMPY_TargetMachineEmitToMemory._cfn(machine, module, 1, problem)
+        if not buffer:
+            raise RuntimeError(str(problem))
+    code = ctypes.string_at(ffi.lib.LLVMPY_GetBufferStart(buffer), ffi.lib.LLVMPY_GetBufferSize(buffer))
+    ffi.lib.LLVMPY_DisposeMemoryBuffer(buffer)
+    return code
 
 
 class Jit:
@@ -52,9 +72,9 @@ class Jit:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(0), use_lmm=True)
 
     def compile(self, text: str, names: list[str], *, optimise: bool) -> list[int]:
-        machine = _machine(2 if optimise else 0)
+        machine, lock = _shared_machine(2 if optimise else 0)
         header = f'target triple = "{machine.triple}"\ntarget datalayout = "{machine.target_data}"\n'
-        with llvm.create_context() as context, llvm.parse_assembly(header + text, context) as module:
+        with lock, llvm.create_context() as context, llvm.parse_assembly(header + text, context) as module:
             if optimise:
                 with (
                     llvm.create_pipeline_tuning_options() as options,
@@ -64,7 +84,7 @@ class Jit:
                     for name in PASSES:
                         getattr(passes, f"add_{name}_pass")()
                     passes.run(module, builder)
-            code = machine.emit_object(module)
+            code = _emit_object(machine, module)
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         return [self._engine.get_function_address(name) for name in names]

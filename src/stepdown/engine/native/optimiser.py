@@ -1,4 +1,8 @@
-"""Decides when a region has earned optimising, and has it compiled while the guest runs on."""
+"""Decides when a region has earned optimising, and compiles it, all while the guest runs on.
+
+The guest's thread only reports progress. Now and then that starts a second thread, which reads the
+counters and optimises the hottest regions one after another until none is left that has earned it.
+"""
 
 from __future__ import annotations
 
@@ -9,34 +13,49 @@ from collections.abc import Callable
 from stepdown.engine.native.graph import Graph
 from stepdown.engine.native.profile import Profile
 from stepdown.engine.native.regions import Regions
-from stepdown.engine.tiering import Policy
+from stepdown.engine.tiering import NEVER, Policy
 
-WINDOW_MISSES = 500  # exits by one load before its region is compiled to use the page flags instead
-BATCH_STEPS = 600  # a larger batch would keep LLVM from code that turns hot meanwhile
+Install = Callable[[list[Graph]], None]
+"""Compiles graphs and enters them in the table."""
+
+WINDOW_MISSES = 500  # exits by one access before its region is compiled to use the page flags instead
+BATCH_STEPS = 150  # small regions share a module, but a larger batch would keep the first one waiting
+LONGEST_REST = 1 << 26  # instructions between looks that find nothing
+NEGLIGIBLE = 200  # quick code is left alone while it runs less than one instruction in this many
 
 
 class Optimiser:
-    """`install` compiles graphs and enters them in the table. It is called on another thread."""
-
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
+        self._regions = Regions(profile)
         self._thread: threading.Thread | None = None
-        self._last: dict[int, int] = {}  # counts at the previous look
+        self._steps = self._looked_at = self._rest = 0
         self._covered: dict[int, int] = {}  # counts when the run was last optimised
         self._rounds: Counter[int] = Counter()
         self._window_misses: Counter[int] = Counter()
         self._misses_window: set[int] = set()
         self._urgent: list[int] = []
-        self._latest: set[int] = set()
         self._made = 0
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._thread and self._thread.is_alive())
+    def steps_until_look(self, policy: Policy) -> int:
+        """A look reads every counter, so a larger program is looked at less often."""
+        if self._thread and self._thread.is_alive():
+            return NEVER
+        least = policy.short_slice + policy.hot_runs * len(self._profile.runs) // 4
+        return self._looked_at + max(least, self._rest) - self._steps
 
-    def wait(self) -> None:
-        if self._thread:
-            self._thread.join()
+    def note_progress(self, steps: int, policy: Policy, install: Install) -> None:
+        self._steps += steps
+        if self.steps_until_look(policy) > 0:
+            return
+        if policy.is_eager:
+            self._work(policy, install)
+        else:
+            self._thread = threading.Thread(None, self._work, "stepdown-optimiser", (policy, install))
+            self._thread.start()
+
+    def note_new_code(self) -> None:
+        self._rest = 0
 
     def note_window_miss(self, address: int) -> None:
         self._window_misses[address] += 1
@@ -45,63 +64,54 @@ class Optimiser:
             holders = [run.address for run in runs if run.address <= address <= run.last.address]
             self._misses_window.update(holders)
             self._urgent += holders
+            self._rest = 0
 
-    def look(self, policy: Policy, install: Callable[[list[Graph]], None]) -> bool:
-        """Start on the hottest region that has earned it. True if one is under way."""
-        if self.is_busy:
-            return True
-        runs, counts = self._profile.runs, self._profile.counts()
-        recent = {
-            address: (count - self._last.get(address, 0)) * runs[address].steps
-            for address, count in counts.items()
-        }
-        self._last = counts
-        if self._latest:  # what ran there while it was being compiled says nothing about the result
-            self._covered.update({address: counts[address] for address in self._latest})
-            self._latest = set()
-        seeds = [
-            address for address, work in recent.items() if work and self._fresh(address) >= policy.hot_runs
-        ]
-        if not seeds and not self._urgent:
-            return False
-        seeds.sort(key=lambda address: -recent[address])
-        chosen = self._choose(Regions(self._profile, counts), seeds, recent, policy)
-        if chosen and policy.is_eager:
-            install(chosen)
-        elif chosen:
-            self._thread = threading.Thread(target=install, args=(chosen,), name="stepdown-optimiser")
-            self._thread.start()
-        return bool(chosen)
+    def _work(self, policy: Policy, install: Install) -> None:
+        self._rest = min(LONGEST_REST, (self._steps - self._looked_at) * 3 // 2)
+        while True:
+            graphs, members = self._choose(policy)
+            if not graphs:
+                return
+            install(graphs)
+            # What ran there while it was being compiled says nothing about the result.
+            self._covered.update({address: self._profile.count(address) for address in members})
+            self._rounds.update(members)
+            self._rest = 0
 
-    def _choose(
-        self, regions: Regions, seeds: list[int], recent: dict[int, int], policy: Policy
-    ) -> list[Graph]:
-        """The hottest region that has earned it, and others that are nearly as hot, up to one batch."""
-        graphs: list[Graph] = []
-        urgent, self._urgent = self._urgent, []
-        tried: set[int] = set()
-        size = floor = 0
-        for seed in urgent + seeds:
-            if size >= BATCH_STEPS or (recent[seed] < floor and seed not in urgent):
-                break
+    def _choose(self, policy: Policy) -> tuple[list[Graph], set[int]]:
+        """One batch of the hottest regions that have earned it, and the runs that are in them."""
+        regions, graphs, chosen, tried = self._regions, list[Graph](), set[int](), set[int]()
+        for seed, is_urgent in self._seeds(policy):
             members = set() if seed in tried else regions.around(seed)
             tried |= members
-            if members and (seed in urgent or self._has_earned(members, policy)):
+            if members and (is_urgent or self._has_earned(members, policy)):
                 self._made += 1
                 graphs.append(graph := regions.graph(f"hot_{self._made}", members))
                 graph.uses_window = not any(node.run.address in self._misses_window for node in graph.nodes)
-                size += sum(node.run.steps for node in graph.nodes)
-                floor = floor or recent[seed] // 4
-                self._rounds.update(members)
-                self._latest |= members
-        return graphs
+                chosen |= members
+            if not is_urgent and sum(node.run.steps for each in graphs for node in each.nodes) >= BATCH_STEPS:
+                break
+        return graphs, chosen
 
-    def _fresh(self, address: int) -> int:
-        return self._last[address] - self._covered.get(address, 0)
+    def _seeds(self, policy: Policy) -> list[tuple[int, bool]]:
+        """The runs to grow regions from: the urgent ones, then those that did most since the last look."""
+        urgent = [self._urgent.pop() for _ in range(len(self._urgent))]
+        before, runs = self._regions.counts, self._profile.runs
+        self._regions.refresh()
+        counts = self._regions.counts
+        recent = {
+            address: (count - before.get(address, 0)) * runs[address].steps
+            for address, count in counts.items() - before.items()
+            if count - self._covered.get(address, 0) >= policy.hot_runs
+        }
+        elapsed, self._looked_at = self._steps - self._looked_at, self._steps
+        hot = sorted(recent, key=lambda address: (-recent[address], address))
+        is_worth_it = sum(recent.values()) * NEGLIGIBLE > elapsed
+        return [(address, True) for address in urgent] + [(address, False) for address in hot if is_worth_it]
 
     def _has_earned(self, members: set[int], policy: Policy) -> bool:
         """Optimising the same code again must be earned four times over, each time."""
-        runs = self._profile.runs
-        work = sum(self._fresh(address) * runs[address].steps for address in members)
-        cost = sum(runs[address].steps << 2 * self._rounds[address] for address in members)
+        runs, counts = self._profile.runs, self._regions.counts
+        work = sum((counts[each] - self._covered.get(each, 0)) * runs[each].steps for each in members)
+        cost = sum(runs[each].steps << 2 * self._rounds[each] for each in members)
         return 2 * work >= cost * policy.hot_runs

@@ -10,7 +10,10 @@ TARGET_SLOTS = 1024
 
 
 class Profile:
-    """Native code writes straight into the arrays here, so none of them may ever be resized."""
+    """Native code writes straight into the arrays here, so none of them may ever be resized.
+
+    The guest's thread adds runs while the optimiser's reads them. A run counts as added once it has counters.
+    """
 
     def __init__(self) -> None:
         self.runs: dict[int, Run] = {}
@@ -20,9 +23,9 @@ class Profile:
 
     def add(self, run: Run) -> None:
         self.runs[run.address] = run
-        self._counters[run.address] = array("Q", (0, 0))
         if run.jump and run.jump.target.known is None and run.jump.kind != "return":
             self._targets[run.address] = array("I", bytes(4 * TARGET_SLOTS))
+        self._counters[run.address] = array("Q", (0, 0))
 
     def is_compiled(self, address: int) -> bool:
         return address in self.runs
@@ -36,8 +39,15 @@ class Profile:
     def targets_table(self, run: Run) -> int:
         return self._targets[run.address].buffer_info()[0]
 
+    def count(self, address: int) -> int:
+        return self._counters[address][0]
+
     def counts(self) -> dict[int, int]:
-        return {address: counter[0] for address, counter in self._counters.items()}
+        return {address: counter[0] for address, counter in self._counters.copy().items()}
+
+    def computed_jumps(self) -> list[int]:
+        """The runs whose targets may be more each time they are asked for."""
+        return [*self._targets]
 
     def taken(self, run: Run) -> int:
         count, taken = self._counters[run.address]

@@ -8,6 +8,7 @@ procedures that it calls. What is left out stays in quick code, and is taken in 
 from __future__ import annotations
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 
 from stepdown.engine.native.graph import Graph, Node, Run, depth_first
@@ -44,25 +45,34 @@ def quick_graphs(runs: list[Run]) -> Iterator[Graph]:
 
 
 class Regions:
-    """The profile as it stands at one moment."""
+    """The program's flow of control, with the counts as they stood at the last `refresh`."""
 
-    def __init__(self, profile: Profile, counts: dict[int, int]) -> None:
+    def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.runs = profile.runs
-        self.counts = counts
-        self.neighbours: dict[int, list[int]] = {address: [] for address in counts}
+        self.counts: dict[int, int] = {}
         self.called: set[int] = set()
-        for address, run in self.runs.items():
-            if run.jump and run.jump.kind == "call":
-                self.called.update(profile.targets(run))
-            for onward in self._onward(run):
-                self.neighbours[address].append(onward)
-                self.neighbours[onward].append(address)
+        self._targets: dict[int, list[int]] = {}
+        self._followers: dict[int, list[int]] = {}
+        self._sources: defaultdict[int, set[int]] = defaultdict(set)
 
-    def _onward(self, run: Run) -> list[int]:
-        """The runs that follow this one in the same procedure."""
-        targets = self.profile.targets(run) if run.jump and run.jump.kind == "jump" else []
-        return [address for address in targets + [run.end] * run.reaches_end if self.counts.get(address)]
+    def refresh(self) -> None:
+        before, self.counts = self.counts, self.profile.counts()
+        changed = [
+            each for each in self.profile.computed_jumps() if self.counts.get(each) != before.get(each)
+        ]
+        for address in self.counts.keys() - before.keys() | {*changed}:
+            run = self.runs[address]
+            targets = self._targets[address] = self.profile.targets(run)
+            kind = run.jump and run.jump.kind
+            self.called.update(targets if kind == "call" else ())
+            self._followers[address] = targets * (kind == "jump") + [run.end] * run.reaches_end
+            for follower in self._followers[address]:
+                self._sources[follower].add(address)
+
+    def _onward(self, address: int) -> list[int]:
+        """The runs that have followed this one in the same procedure."""
+        return [each for each in self._followers[address] if self.counts.get(each)]
 
     def around(self, seed: int) -> set[int]:
         members: set[int] = set()
@@ -72,7 +82,7 @@ class Regions:
             if address not in members:
                 members.add(address)
                 size += self.runs[address].steps
-                for other in self.neighbours[address]:
+                for other in (*self._onward(address), *self._sources[address]):
                     if self.counts[other] > floor:
                         heapq.heappush(waiting, (-self.counts[other], other))
         return members
@@ -94,7 +104,7 @@ class Regions:
 
     def _is_entered(self, node: Node, members: set[int]) -> bool:
         address = node.run.address
-        sources = [each for each in self.neighbours[address] if address in self._onward(self.runs[each])]
+        sources = self._sources[address]
         outside = sum(self.counts[each] for each in sources if each not in members)
         return address in self.called or not sources or outside * 8 > self.counts[address]
 
@@ -118,7 +128,7 @@ class Regions:
             node.count = node.passed = count
             if jump is None:
                 continue
-            targets = dict.fromkeys(self.profile.targets(run), context)
+            targets = dict.fromkeys(self._targets[run.address], context)
             if jump.kind == "call":
                 may_inline = (
                     len(targets) == 1 and len(context) < INLINE_DEPTH and node.after and count >= floor
@@ -154,7 +164,7 @@ class Regions:
             work += self.runs[address].steps * self.counts[address]
             if room < 0:
                 return None
-            fresh = [each for each in self._onward(self.runs[address]) if each not in body]
+            fresh = [each for each in self._onward(address) if each not in body]
             body.update(fresh)
             waiting += dict.fromkeys(fresh)
         return body if work <= INLINE_CALL_LENGTH * self.counts[root] else None

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from stepdown.engine.process import Process
 
 LONG_SLICE = 1 << 24
-PATIENT_WORK = 100_000  # beyond this, waiting for the optimiser to free LLVM beats going on in Python
 
 _Enter = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p)
 
@@ -55,7 +54,6 @@ class NativeTier:
         self._optimiser = Optimiser(self._profile)
         self._jit = Jit()
         self._enter = _Enter(self._jit.compile(runtime.dispatcher(self.target), ["enter"], optimise=False)[0])
-        self._slice = self._until_look = process.policy.short_slice
 
     def suits(self, memory: Memory) -> bool:
         """Whether all that optimised code reads without asking can still be read."""
@@ -64,9 +62,6 @@ class NativeTier:
 
     def compile_warm_blocks(self, process: Process[Any]) -> None:
         code, known = process.code, self._profile.runs
-        if self._optimiser.is_busy and code.work < PATIENT_WORK:
-            return
-        self._optimiser.wait()
         code.work, warm_runs = 0, process.policy.warm_runs
         waiting = [*code.blocks.keys() - known.keys()]
         if all(code.blocks[address].runs < warm_runs for address in waiting):
@@ -82,7 +77,7 @@ class NativeTier:
                     waiting.append(run.end)
         if runs:
             self._install([*quick_graphs(runs)])
-            self._slice = self._until_look = process.policy.short_slice
+            self._optimiser.note_new_code()
 
     def _install(self, graphs: list[Graph]) -> None:
         text = write_module(graphs, self.target, self._registers, self._profile)
@@ -98,7 +93,8 @@ class NativeTier:
         arena, host, registers = process.memory.arena, process.host, process.registers
         whole, base, allowed = arena.whole, arena.base, limit - process.steps
         assert whole is not None
-        budget = min(allowed, self._slice)
+        policy = process.policy
+        budget = min(allowed, LONG_SLICE, max(policy.short_slice, self._optimiser.steps_until_look(policy)))
         typed = host.input[host.position : host.position + abi.INPUT_BYTES]
         whole[base + abi.INPUT : base + abi.INPUT + len(typed)] = typed
         room = min(OUTPUT_BYTES, host.output_limit - host.printed)
@@ -118,9 +114,7 @@ class NativeTier:
         host.position += taken
         if printed:
             host.write(bytes(whole[base + arena.plan.output : base + arena.plan.output + printed]))
-        self._until_look -= done + ROUND_TRIP_COST
-        if self._until_look <= 0:
-            self._look(process)
+        self._optimiser.note_progress(done + ROUND_TRIP_COST, policy, self._install)
         if reason == abi.SPENT:
             return "starved" if budget == allowed else "done" if done else "careful"
         if reason == abi.NO_CODE:
@@ -129,10 +123,3 @@ class NativeTier:
         if reason == abi.OUTSIDE_WINDOW:
             self._optimiser.note_window_miss(process.pc)
         return "careful"
-
-    def _look(self, process: Process[Any]) -> None:
-        policy = process.policy
-        is_warming = self._optimiser.look(policy, self._install)
-        self._slice = policy.short_slice if is_warming else min(LONG_SLICE, self._slice * 3 // 2)
-        # A look reads every counter, so a larger program is looked at less often.
-        self._until_look = self._slice + policy.hot_runs * len(self.entries) // 4
