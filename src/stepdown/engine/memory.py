@@ -18,6 +18,7 @@ from stepdown.objects.space import AddressSpace, Region
 from stepdown.tuples import NamedTuple
 
 READ, WRITE = 1, 2
+WRITE_BEYOND = 4  # this page and the next may both be written; only where there are pages
 DEFAULT_LIMIT = 1 << 30
 
 _PERMISSION = {"load": "r", "store": "w", "fetch": "x"}
@@ -154,6 +155,7 @@ class Memory:
             for page in range(first, last + 1):
                 self._code_pages.add(page)
                 self.flags[page] &= READ
+            self._link_pages(first, last + 1)
 
     def _notice_overwrite(self, start: int, end: int) -> None:
         """A page that has been overwritten whole holds no translated code any more."""
@@ -236,6 +238,15 @@ class Memory:
         for page in self._code_pages_in(range(start >> bits, end >> bits)):
             flags[page - (start >> bits)] &= READ
         self.flags[start >> bits : end >> bits] = flags
+        self._link_pages(start >> bits, end >> bits)
+
+    def _link_pages(self, first: int, end: int) -> None:
+        """Bring `WRITE_BEYOND` up to date after a change to these pages."""
+        flags = self.flags
+        for page in range(max(0, first - 1), end) if self._page_bits else ():
+            flags[page] = flags[page] & ~WRITE_BEYOND | WRITE_BEYOND * bool(
+                flags[page] & flags[page + 1] & WRITE
+            )
 
     # Snapshots
 

@@ -21,7 +21,7 @@ RESULT = "{i64, i64}"
 CONVENTION = "preserve_nonecc"  # nothing is live across a guest call, so nothing needs saving
 REASON_SHIFT, REFUND_SHIFT = 32, 40
 
-NO_CODE, SPENT, CAREFUL, OUTSIDE_WINDOW = 1, 2, 3, 4
+NO_CODE, SPENT, CAREFUL, OUTSIDE_WINDOW, BAD_GUESS = range(1, 6)
 
 # The control block, in bytes from the base.
 INPUT_BYTES = 2048

@@ -6,12 +6,13 @@ from collections.abc import Callable
 
 from stepdown.engine.code import Unit
 from stepdown.engine.native import abi
-from stepdown.engine.native.access import Accessor, container, plan_groups
+from stepdown.engine.native.access import Accessor, container
+from stepdown.engine.native.claims import Claim, displaced
 from stepdown.engine.native.graph import Graph, Node, slots
 from stepdown.engine.native.text import Pen
 from stepdown.isa import operations as op
 from stepdown.isa.effects import NO_INPUT, SIDE_INDEX_BITS, Load, Print, PrintKind
-from stepdown.isa.values import Register, Value
+from stepdown.isa.values import Register, Value, constant
 
 
 class RegisterFile:
@@ -83,7 +84,7 @@ class BodyWriter:
         self.target = target
         self.registers = registers
         self.exit_if = exit_if
-        self.memory = Accessor(pen, target, graph.uses_window, self._give_up)
+        self.memory = Accessor(pen, graph, target, self._value, self._give_up)
         self.prints: set[PrintKind] = set()
         self._address = self._refund = 0
         self._held: dict[int, str] = {}
@@ -92,19 +93,41 @@ class BodyWriter:
     def write(self, node: Node) -> tuple[str, str]:
         """Gives the condition and target of the run's jump, if it has one."""
         self._refund, self._held = node.need, {}
-        self._groups = plan_groups(node.run, self.target)
+        self._node, self._members, self._origins = node, iter(node.run.accesses.members), dict[int, str]()
         jump = ("", "")
         for unit in node.run.units:
             jump = self._unit(unit)
             self._refund -= unit.steps
         return jump
 
+    def establish(self, claims: list[Claim], node: Node) -> None:
+        """Check claims on an edge into `node`, which has been paid for."""
+        self._address, self._refund, self._held, self._names = node.run.address, node.need, {}, {}
+        bits = self.target.architecture.address_bits
+        for claim in claims:
+            root = (
+                Value(op.REGISTER, bits, (), claim.root) if isinstance(claim.root, int) else constant(0, bits)
+            )
+            self.memory.check(claim, root, is_guess=True)
+
+    def _reach(self, address: Value) -> str:
+        """A host pointer for the run's next access. The first of a group makes its check, if it needs one."""
+        index, offset = next(self._members)
+        group = self._node.run.accesses.groups[index]
+        if index not in self._origins:
+            (proof, is_needed), (base, distance) = self._node.checks[index], displaced(address)
+            from_base = proof.moved(proof.root, distance - offset)
+            if is_needed:
+                self.memory.check(from_base, base, is_guess=proof != group)
+            self._origins[index] = self.memory.pointer(from_base, base, distance + group.low - offset)
+        return self.pen.offset(self._origins[index], (offset - group.low) * self.memory.unit)
+
     def _unit(self, unit: Unit) -> tuple[str, str]:
         effects, pen = unit.effects, self.pen
         self._address, self._names = unit.address, {}
         for check in effects.checks:
             if isinstance(check, Load):
-                place = self.memory.reach(check.address, *next(self._groups), self._value)
+                place = self._reach(check.address)
                 self._names[check.result] = self.memory.load(place, check.result.width)
             else:
                 self._give_up_when(check.when)
@@ -117,10 +140,7 @@ class BodyWriter:
         side_writes = [(self._side_place(index), self._value(word)) for index, word in effects.side_writes]
         taken = None if effects.takes_input is None else self._value(effects.takes_input)
         if store := effects.store:
-            place, stored = (
-                self.memory.reach(store.address, *next(self._groups), self._value),
-                self._value(store.value),
-            )
+            place, stored = self._reach(store.address), self._value(store.value)
         for output in effects.prints:
             self._print(output)
         if store:

@@ -10,6 +10,7 @@ from stepdown.engine.native import abi, runtime
 from stepdown.engine.native.body import BodyWriter, RegisterFile
 from stepdown.engine.native.graph import Graph, Node, Run
 from stepdown.engine.native.profile import TARGET_SLOTS, Profile
+from stepdown.engine.native.proofs import is_proven
 from stepdown.engine.native.text import Pen, pointer
 from stepdown.isa.values import Register
 
@@ -115,6 +116,7 @@ class _FunctionWriter:
         if self.graph.is_optimised:
             self._pay(node, 0)
             self.registers.match(node.held, node.dirty)
+            self.body.establish(node.assumed, node)
         self.pen.write(f"br label {node.label}")
 
     def _pay(self, node: Node, refund: int) -> None:
@@ -211,6 +213,9 @@ class _FunctionWriter:
         if self.graph.is_optimised:
             self.registers.match(successor.held, successor.dirty)
             self._pay(successor, node.need - node.run.steps)
+            self.body.establish(
+                [each for each in successor.assumed if not is_proven(each, node.proven)], successor
+            )
         if self.graph.is_optimised or address > node.run.address:
             pen.write(f"br label {successor.label}")
         else:

@@ -16,6 +16,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from stepdown.engine.code import Unit
+from stepdown.engine.native.claims import Accesses, Claim
+from stepdown.isa.architecture import Architecture
 from stepdown.isa.effects import Jump, registers_read
 from stepdown.isa.operations import ZEXT
 from stepdown.isa.values import Value, constant
@@ -26,7 +28,7 @@ LOOP_SHARE = 8  # a register that stays dirty round a loop costs nothing more, s
 class Run:
     """A straight run of units, with the constants that it sets folded into their uses."""
 
-    def __init__(self, units: list[Unit], address_mask: int) -> None:
+    def __init__(self, units: list[Unit], architecture: Architecture) -> None:
         self.address = units[0].address
         self.units: list[Unit] = []
         self.steps = self.reads = self.writes = 0
@@ -46,7 +48,8 @@ class Run:
             if unit.effects.always_escapes:
                 break
         self.last = last = self.units[-1]
-        self.end = last.end & address_mask
+        self.end = last.end % (1 << architecture.address_bits)
+        self.accesses = Accesses(self.units, architecture)
         self.is_dead_end = last.effects.always_escapes
         jump = last.effects.jump
         self.jump: Jump | None = jump if jump and jump.when.known != 0 and not self.is_dead_end else None
@@ -82,6 +85,8 @@ class Node:
     """`targets` are the jump's destinations that lie in this function; `after` is the node at its end.
 
     `weights` say how often the jump went to each address, and `passed` how often it was not taken.
+    For each group of accesses, `checks` has the claim that covers it and whether that must be checked.
+    Claims that are `assumed` hold as the run starts, and those that are `proven` as it ends.
     """
 
     def __init__(self, run: Run, label: str) -> None:
@@ -93,6 +98,9 @@ class Node:
         self.count = self.taken = self.passed = 0
         self.tests_budget = False
         self.need = self.dirty = self.held = self.live = 0
+        self.checks = [(group, True) for group in run.accesses.groups]
+        self.assumed: list[Claim] = []
+        self.proven: list[Claim] = []
 
     @property
     def makes_call(self) -> bool:
@@ -133,12 +141,17 @@ class Graph:
         if is_optimised:
             self._track_registers()
 
-    def _track_registers(self) -> None:
-        self._find_live_registers()
+    def arrivals(self) -> dict[Node, list[tuple[Node, int]]]:
+        """For each node, the edges into it and about how often each is taken."""
         arrivals: dict[Node, list[tuple[Node, int]]] = {node: [] for node in self.nodes}
         for node in self.nodes:
             for successor, count in node.edges():
                 arrivals[successor].append((node, count + 1))
+        return arrivals
+
+    def _track_registers(self) -> None:
+        self._find_live_registers()
+        arrivals = self.arrivals()
         from_outside = {
             *self.entries,
             *(node.after for node in self.nodes if node.makes_call and not node.targets),

@@ -10,15 +10,17 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 
+from stepdown.engine.native.abi import BAD_GUESS, OUTSIDE_WINDOW
 from stepdown.engine.native.graph import Graph
 from stepdown.engine.native.profile import Profile
+from stepdown.engine.native.proofs import place_checks
 from stepdown.engine.native.regions import Regions
 from stepdown.engine.tiering import NEVER, Policy
 
 Install = Callable[[list[Graph]], None]
 """Compiles graphs and enters them in the table."""
 
-WINDOW_MISSES = 500  # exits by one access before its region is compiled to use the page flags instead
+MISSES = 200  # failures of one check before its region is compiled without the short cut that it took
 BATCH_STEPS = 150  # small regions share a module, but a larger batch would keep the first one waiting
 LONGEST_REST = 1 << 26  # instructions between looks that find nothing
 NEGLIGIBLE = 200  # quick code is left alone while it runs less than one instruction in this many
@@ -32,8 +34,9 @@ class Optimiser:
         self._steps = self._looked_at = self._rest = 0
         self._covered: dict[int, int] = {}  # counts when the run was last optimised
         self._rounds: Counter[int] = Counter()
-        self._window_misses: Counter[int] = Counter()
-        self._misses_window: set[int] = set()
+        self._misses: Counter[tuple[int, int]] = Counter()
+        self._missing: dict[int, set[int]] = {OUTSIDE_WINDOW: set(), BAD_GUESS: set()}  # runs, by reason
+        self._bytes_written = 0
         self._urgent: list[int] = []
         self._made = 0
 
@@ -57,12 +60,15 @@ class Optimiser:
     def note_new_code(self) -> None:
         self._rest = 0
 
-    def note_window_miss(self, address: int) -> None:
-        self._window_misses[address] += 1
-        if self._window_misses[address] == WINDOW_MISSES:
+    def note_miss(self, reason: int, address: int, bytes_written: int) -> None:
+        """Failures do not count while the guest is taking up fresh memory, as any check would have failed."""
+        self._misses[reason, address] += bytes_written == self._bytes_written
+        self._bytes_written = bytes_written
+        if self._misses[reason, address] == MISSES:
+            del self._misses[reason, address]
             runs = self._profile.runs.values()
             holders = [run.address for run in runs if run.address <= address <= run.last.address]
-            self._misses_window.update(holders)
+            self._missing[reason].update(holders)
             self._urgent += holders
             self._rest = 0
 
@@ -85,13 +91,20 @@ class Optimiser:
             members = set() if seed in tried else regions.around(seed)
             tried |= members
             if members and (is_urgent or self._has_earned(members, policy)):
-                self._made += 1
-                graphs.append(graph := regions.graph(f"hot_{self._made}", members))
-                graph.uses_window = not any(node.run.address in self._misses_window for node in graph.nodes)
+                graphs.append(self._graph(members))
                 chosen |= members
             if not is_urgent and sum(node.run.steps for each in graphs for node in each.nodes) >= BATCH_STEPS:
                 break
         return graphs, chosen
+
+    def _graph(self, members: set[int]) -> Graph:
+        self._made += 1
+        graph = self._regions.graph(f"hot_{self._made}", members)
+        addresses = {node.run.address for node in graph.nodes}
+        graph.uses_window = addresses.isdisjoint(self._missing[OUTSIDE_WINDOW])
+        if addresses.isdisjoint(self._missing[BAD_GUESS]):
+            place_checks(graph)
+        return graph
 
     def _seeds(self, policy: Policy) -> list[tuple[int, bool]]:
         """The runs to grow regions from: the urgent ones, then those that did most since the last look."""

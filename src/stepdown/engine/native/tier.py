@@ -71,7 +71,7 @@ class NativeTier:
         runs = []
         for address in waiting:
             if address not in known and (units := code.run_from(address, leaders=code.blocks)):
-                runs.append(run := Run(units, process.address_mask))
+                runs.append(run := Run(units, code.architecture))
                 self._profile.add(run)
                 if run.jump is None and not run.is_dead_end:
                     waiting.append(run.end)
@@ -120,6 +120,6 @@ class NativeTier:
         if reason == abi.NO_CODE:
             process.code.work += ROUND_TRIP_COST
             return "done"
-        if reason == abi.OUTSIDE_WINDOW:
-            self._optimiser.note_window_miss(process.pc)
+        if reason != abi.CAREFUL:
+            self._optimiser.note_miss(reason, process.pc, process.memory.bytes_written)
         return "careful"
