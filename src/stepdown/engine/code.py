@@ -71,6 +71,7 @@ class Code:
         self.traced: dict[int, Traced] = {}
         self.visits: dict[int, int] = {}
         self.blocks: dict[int, Block] = {}
+        self.warm: set[int] = set()  # runs that skip being blocks, and wait for native code
         self.native: NativeTier | None = None
         self.work = 0  # instructions run in Python since native code was last made
         self._by_word: dict[tuple[bytes, frozenset[str]], Traced] = {}
@@ -195,6 +196,7 @@ class Code:
         self._stretches = 0, []
         self.blocks.clear()
         self.visits.clear()
+        self.warm.clear()
         self.native, self.work = None, 0
 
     # What fast code is made from

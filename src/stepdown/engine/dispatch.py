@@ -8,7 +8,7 @@ from stepdown.engine.blocks import Block, run_blocks
 from stepdown.engine.code import MAX_RUN
 from stepdown.engine.stepper import Escaping, hand_over, step
 from stepdown.engine.stops import Exit, Fault
-from stepdown.engine.tiering import INSTRUMENTED_COST, NEVER, ROUND_TRIP_COST
+from stepdown.engine.tiering import BLOCK_COST, INSTRUMENTED_COST, NEVER, ROUND_TRIP_COST, STEPPER_COST
 
 if TYPE_CHECKING:
     from stepdown.engine.native.tier import NativeTier
@@ -20,11 +20,11 @@ PYTHON_STAY = 1_000
 
 def advance(process: Process[Any], limit: int) -> None:
     """Make some progress, in the fastest tier that is ready, and stop no later than step `limit`."""
-    if process.pending is not None or not (process.pc in process.code.blocks or _is_warm(process, limit)):
+    if process.pending is not None:
         _step(process)
         return
-    native, start = _native_tier(process), process.steps
-    if native and process.pc in native.entries:
+    native, pc, start = _native_tier(process), process.pc, process.steps
+    if native and pc in native.entries:
         outcome = native.run(process, limit)
         if outcome == "starved":
             process.python_until = limit
@@ -34,26 +34,39 @@ def advance(process: Process[Any], limit: int) -> None:
                 INSTRUMENTED_COST if process.code.rewrite else 1
             ) < ROUND_TRIP_COST
             process.python_until = process.steps + (PYTHON_STAY if is_needy else 1)
-    elif process.pc in process.code.blocks:
+    elif pc in process.code.blocks or _has_warmed(process, limit, awaits_native=native is not None):
         pause = min(start + PYTHON_SLICE, process.python_until if process.python_until > start else NEVER)
         careful = run_blocks(process, limit, pause, native.entries if native else {})
         if careful and process.steps < limit:
             _step(process, None if careful is True else careful)
     else:
-        _step(process)
+        _step_straight_on(process, limit)
 
 
-def _is_warm(process: Process[Any], limit: int) -> bool:
-    """Count a visit to an address that starts no block, and say whether fast code starts there now."""
-    code, pc = process.code, process.pc
-    if limit - process.steps > MAX_RUN or process.policy.is_eager:  # else it is only the tail of a block
-        visits = code.visits[pc] = code.visits.get(pc, 0) + 1
-        if visits > process.policy.block_visits:
-            code.read_ahead(pc, process.memory)
-            if units := code.run_from(pc):
-                code.blocks[pc] = Block(code, units)
-                return True
-    return bool(code.native and pc in code.native.entries)
+def _has_warmed(process: Process[Any], limit: int, *, awaits_native: bool) -> bool:
+    """Count a visit to an address that starts no block, and say whether one starts there now."""
+    code, pc, policy = process.code, process.pc, process.policy
+    if limit - process.steps <= MAX_RUN and not policy.is_eager:
+        return False  # it may be only the tail of a block
+    visits = code.visits[pc] = code.visits.get(pc, 0) + 1
+    if visits <= policy.block_visits:
+        return False
+    code.read_ahead(pc, process.memory)
+    if awaits_native:  # once LLVM is loaded, a block would cost as much to make as native code
+        code.warm.add(pc)
+    elif units := code.run_from(pc):
+        code.blocks[pc] = block = Block(code, units)
+        code.work += BLOCK_COST * block.steps
+    return pc in code.blocks
+
+
+def _step_straight_on(process: Process[Any], limit: int) -> None:
+    """Step through cold code, up to a jump or anything else that the process must hear about."""
+    start, code, overwritten = process.steps, process.code, process.memory.overwritten_code
+    end = min(limit, start + MAX_RUN)
+    while not _step(process) and process.steps < end and process.steps < process.attend_at and not overwritten:
+        pass
+    code.work += STEPPER_COST * (process.steps - start) * bool(code.warm)
 
 
 def _native_tier(process: Process[Any]) -> NativeTier | None:
@@ -76,14 +89,20 @@ def _native_tier(process: Process[Any]) -> NativeTier | None:
     return code.native
 
 
-def _step(process: Process[Any], escape: Escaping | None = None) -> None:
-    """An instruction counts if it completes, ends the program, or is handed to the guest's handler."""
+def _step(process: Process[Any], escape: Escaping | None = None) -> bool:
+    """Run one instruction, and say whether that ended a straight run.
+
+    An instruction counts if it completes, ends the program, or is handed to the guest's handler.
+    """
+    ends_run = True
     try:
         if escape:
             hand_over(process, *escape)
         else:
             decoded, effects, _, _ = process.code.effects_at(process.pc, process.memory)
+            is_slot = process.pending is not None
             step(process, decoded.size, effects)
+            ends_run = is_slot or (effects.jump is not None and process.pending is None)
     except Exit:
         process.steps += 1
         raise
@@ -93,3 +112,4 @@ def _step(process: Process[Any], escape: Escaping | None = None) -> None:
         process.enter_system()
         process.go_to(process.system.handle(process, fault))
     process.steps += 1
+    return ends_run

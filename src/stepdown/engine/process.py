@@ -71,7 +71,7 @@ class Process(Generic[S]):
         self.pauses_for_system = False
         self.system_entries_left = NEVER  # a grader's bound on the work that is done in Python
         self.escaping: Escaping | None = None
-        self._attend_at = NEVER
+        self.attend_at = NEVER
         self._is_interrupted = False
         self.python_until = 0  # the step before which native code is not to be entered
         self._flush_at = 0
@@ -172,7 +172,7 @@ class Process(Generic[S]):
         From inside an instruction, 0 and 1 both mean just after it. Each call to `attend` clears
         the request, so it must ask again for whatever it still waits for.
         """
-        self._attend_at = min(self._attend_at, self.steps + steps)
+        self.attend_at = min(self.attend_at, self.steps + steps)
 
     def warn(self, code: str, message: str, help: str = "") -> None:
         """A warning at the current instruction. The same one is given only once."""
@@ -229,9 +229,9 @@ class Process(Generic[S]):
         while self.steps < end:
             if self._is_interrupted:
                 raise Pause("interrupted")
-            if self.steps >= self._attend_at or self.memory.overwritten_code:
+            if self.steps >= self.attend_at or self.memory.overwritten_code:
                 self._between_instructions()
-            advance(self, min(end, max(self._attend_at, self.steps + 1)))
+            advance(self, min(end, max(self.attend_at, self.steps + 1)))
             if self.steps >= self._flush_at:
                 self._flush_at = self.steps + PYTHON_SLICE
                 self.host.flush()
@@ -239,15 +239,15 @@ class Process(Generic[S]):
                 return
 
     def _between_instructions(self) -> None:
-        if self.steps >= self._attend_at and self.pending is None:
+        if self.steps >= self.attend_at and self.pending is None:
             self.enter_system()
-            due, self._attend_at = self._attend_at, NEVER
+            due, self.attend_at = self.attend_at, NEVER
             try:
                 self.system.attend(self)
             except (Pause, Fault):
-                self._attend_at = due
+                self.attend_at = due
                 raise
-            self._attend_at = max(self._attend_at, self.steps + 1)
+            self.attend_at = max(self.attend_at, self.steps + 1)
         notice_overwrites(self)
 
     # Instrumentation
@@ -271,7 +271,7 @@ class Process(Generic[S]):
             self.pc,
             self.pending,
             self.came_from,
-            self._attend_at,
+            self.attend_at,
             tuple(self.registers),
             bytes(self.memory.arena.side_bytes[0 : 8 * side_words_in_use(self)]),
             self.memory.snapshot(),
@@ -285,7 +285,7 @@ class Process(Generic[S]):
         """Go back, or forward, to a snapshot of this process."""
         assert isinstance(snapshot.system, type(self.system))
         notice_overwrites(self)
-        self.steps, self.pc, self.pending, self.came_from, self._attend_at = snapshot[:5]
+        self.steps, self.pc, self.pending, self.came_from, self.attend_at = snapshot[:5]
         self.registers[:] = snapshot.registers
         self._fit_registers()
         self.memory.arena.side_bytes[0 : len(snapshot.side_words)] = snapshot.side_words

@@ -29,12 +29,18 @@ def evaluate(value: Value, process: Process[Any], known: dict[Value, int]) -> in
         return process.registers[value.number]
     number = known.get(value)
     if number is None:
-        if not value.operands:
+        operands = value.operands
+        if not operands:
             return process.steps if operation is op.STEP_NUMBER else process.host.next_byte()
+        first = evaluate(operands[0], process, known)
         if operation is op.SIDE_WORD:
-            return process.memory.arena.side[evaluate(value.operands[0], process, known)]
-        function = op.evaluator(operation, value.width, value.operands[0].width)
-        number = known[value] = function(*[evaluate(each, process, known) for each in value.operands])
+            return process.memory.arena.side[first]
+        function = op.evaluator(operation, value.width, operands[0].width)
+        if len(operands) == 2:
+            number = function(first, evaluate(operands[1], process, known))
+        else:
+            number = function(first, *[evaluate(each, process, known) for each in operands[1:]])
+        known[value] = number
     return number
 
 
@@ -53,10 +59,11 @@ def hand_over(process: Process[Any], action: Action, arguments: Sequence[int], f
 
 def step(process: Process[Any], size: int, effects: Effects) -> None:
     """Carry out the instruction at `process.pc` and move on. The caller counts it."""
+    checks, store, prints, takes_input, writes, jump, probes, side_writes = effects
     known: dict[Value, int] = {}
     wrap = process.address_mask
     following = (process.pc + size) & wrap if process.pending is None else process.pending
-    for check in effects.checks:
+    for check in checks:
         if isinstance(check, Load):
             address = evaluate(check.address, process, known)
             width = check.result.width
@@ -69,11 +76,13 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
             )
             return
 
-    writes = [(register.slot, +evaluate(value, process, known)) for register, value in effects.writes]
-    side_writes = [[evaluate(each, process, known) for each in pair] for pair in effects.side_writes]
-    jump = effects.jump if process.pending is None else None  # in a delay slot, the earlier jump wins
+    numbers, words = [], []
+    for register, value in writes:
+        numbers.append((register.slot, +evaluate(value, process, known)))
+    for index, word in side_writes:
+        words.append((evaluate(index, process, known), evaluate(word, process, known)))
     pending = None
-    if jump:
+    if jump and process.pending is None:  # in a delay slot, the earlier jump wins
         taken = evaluate(jump.when, process, known)
         target = evaluate(jump.target, process, known) if taken else None
         if jump.delay == "none":
@@ -83,28 +92,27 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
         else:
             pending = (following + size) & wrap if target is None else target
 
-    store = effects.store
     if store:
         address, stored = evaluate(store.address, process, known), evaluate(store.value, process, known)
-        if effects.probes:
+        if probes:
             process.memory.admit("store", address, process.units(store.value.width), store.align)
-    for when, kind, value in effects.prints:
+    for when, kind, value in prints:
         if evaluate(when, process, known):
             number = evaluate(value, process, known)
             process.host.write(
                 process.read_string(number) if kind == "string" else text_of(kind, number, value.width)
             )
-    for when, action, arguments in effects.probes:
+    for when, action, arguments in probes:
         if evaluate(when, process, known):
             action(process, *[evaluate(each, process, known) for each in arguments])
-    if effects.takes_input is not None and evaluate(effects.takes_input, process, known):
+    if takes_input is not None and evaluate(takes_input, process, known):
         process.host.position += 1
     if store:
         process.store(address, store.value.width, stored, store.align)
 
-    for index, word in side_writes:
-        process.memory.arena.side[index] = word
-    for slot, number in writes:
+    for place, number in words:
+        process.memory.arena.side[place] = number
+    for slot, number in numbers:
         process.registers[slot] = number
     process.came_from = process.pc if process.pending is None else process.came_from
     process.pc, process.pending = following, pending

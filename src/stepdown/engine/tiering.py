@@ -13,6 +13,7 @@ NEVER = 1 << 62
 # Work is counted in instructions run by Python blocks. These take as long as so many of them.
 INSTRUMENTED_COST = 15  # one instruction under the checker
 STEPPER_COST = 40
+BLOCK_COST = 80  # making a block, for each instruction; understated, or short runs would load LLVM
 ROUND_TRIP_COST = 100
 
 

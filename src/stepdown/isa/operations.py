@@ -13,13 +13,14 @@ import struct
 from collections.abc import Callable
 from functools import cache
 
-from stepdown.tuples import NamedTuple
 
+class Operation:
+    __slots__ = ("llvm", "name", "python")
 
-class Operation(NamedTuple):
-    name: str
-    python: str = ""
-    llvm: str = ""
+    def __init__(self, name: str, python: str = "", llvm: str = "") -> None:
+        self.name = name
+        self.python = python
+        self.llvm = llvm
 
 
 # Leaves, which each tier reads in its own way.

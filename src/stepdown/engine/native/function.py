@@ -86,6 +86,8 @@ class _FunctionWriter:
             cases = " ".join(f"i64 {node.run.address}, label {node.label}.entry" for node in others)
             pen.write(f"switch i64 %pc, label %no_entry [{cases}]")
         else:
+            is_spent = pen.let(f"icmp slt i64 %budget, {graph.steps}")
+            self._exit_if(is_spent, pen.let(f"or i64 %pc, {abi.exit_code(abi.SPENT, 0, 0)}"))
             self._search(graph.entries)
         pen.start("%no_entry")
         self._way_out("exit", pen.let(f"or i64 %pc, {abi.exit_code(abi.NO_CODE, 0, 0)}"))
@@ -112,15 +114,21 @@ class _FunctionWriter:
 
     def _resume(self, node: Node) -> None:
         """Go to `node` with the registers in the control block and nothing paid in advance."""
+        pen, address = self.pen, node.run.address
         self.registers.held = self.registers.dirty = 0
         if self.graph.is_optimised:
             self._pay(node, 0)
             self.registers.match(node.held, node.dirty)
             self.body.establish(node.assumed, node)
-        self.pen.write(f"br label {node.label}")
+            pen.write(f"br label {node.label}")
+            return
+        # Leaving is how a loop that is already running moves to its optimised version.
+        is_current = pen.let(f"icmp eq ptr {self._table_entry(address)}, @{self.graph.name}")
+        is_paid = pen.let(f"icmp sge i64 {self._left()}, {self.graph.steps}")
+        may_stay = pen.let(f"and i1 {is_current}, {is_paid}")
+        pen.write(f"br i1 {may_stay}, label {node.label}, label {self._join('leave', str(address))}")
 
     def _pay(self, node: Node, refund: int) -> None:
-        """Optimised code does this on each edge into `node`. Quick code does it once, inside."""
         left = self._adjust(refund - node.need)
         if node.tests_budget:
             is_spent = self.pen.let(f"icmp slt i64 {left or self._left()}, 0")
@@ -131,8 +139,9 @@ class _FunctionWriter:
         pen.start(node.label)
         self.registers.held, self.registers.dirty = node.held, node.dirty
         if not self.graph.is_optimised:
-            self._pay(node, 0)
-        self._count(self.profile.runs_counter(run), "1")
+            self._adjust(-run.steps)
+        if not run.is_two_way:
+            self._count(run, is_taken=run.jump is not None)
         when, target = self.body.write(node)
         self._at_jump = self.registers.held, self.registers.dirty
         if run.is_dead_end:
@@ -142,12 +151,14 @@ class _FunctionWriter:
         elif not run.falls_through:
             self._jump(node, target)
         else:
-            self._count(self.profile.taken_counter(run), pen.resize(when, 1, 64))
             taken, passed = f"{node.label}.taken", f"{node.label}.passed"
-            pen.write(f"br i1 {when}, label {taken}, label {passed}, {_weights(node.taken, node.passed)}")
+            weights = f", {_weights(node.taken, node.passed)}" if self.graph.is_optimised else ""
+            pen.write(f"br i1 {when}, label {taken}, label {passed}{weights}")
             self._start_arm(taken, run, is_taken=True)
+            self._count(run, is_taken=True)
             self._jump(node, target)
             self._start_arm(passed, run, is_taken=False)
+            self._count(run, is_taken=False)
             self._edge(node, run.end, node.after)
 
     def _start_arm(self, label: str, run: Run, *, is_taken: bool) -> None:
@@ -219,11 +230,7 @@ class _FunctionWriter:
         if self.graph.is_optimised or address > node.run.address:
             pen.write(f"br label {successor.label}")
         else:
-            # This is how a loop that is already running moves to its optimised version.
-            is_current = pen.let(f"icmp eq ptr {self._table_entry(address)}, @{self.graph.name}")
-            pen.write(
-                f"br i1 {is_current}, label {successor.label}, label {self._join('leave', str(address))}"
-            )
+            self._resume(successor)
 
     def _settle(self, node: Node, *, is_sure: bool) -> None:
         """Before control leaves the function. Unless it is sure to find code, say where it came from."""
@@ -234,10 +241,8 @@ class _FunctionWriter:
     # Ways out
 
     def _exit_if(self, condition: str, code: int | str) -> None:
-        onward = self.pen.name()
-        self.pen.write(
-            f"br i1 {condition}, label {self._join('exit', str(code))}, label {onward}, {abi.UNLIKELY}"
-        )
+        onward, weights = self.pen.name(), f", {abi.UNLIKELY}" if self.graph.is_optimised else ""
+        self.pen.write(f"br i1 {condition}, label {self._join('exit', str(code))}, label {onward}{weights}")
         self.pen.start(onward)
 
     def _way_out(self, kind: str, pc: str) -> None:
@@ -279,12 +284,11 @@ class _FunctionWriter:
         self.pen.write(f"store i64 {left}, ptr %left")
         return left
 
-    def _count(self, counter: int, amount: str) -> None:
+    def _count(self, run: Run, *, is_taken: bool) -> None:
         if not self.graph.is_optimised:
-            pen, place = self.pen, pointer(counter)
-            pen.write(
-                f"store i64 {pen.let(f'add i64 {amount}, ' + pen.let(f'load i64, ptr {place}'))}, ptr {place}"
-            )
+            pen = self.pen
+            place = pen.let(f"inttoptr i64 {self.profile.counter(run, is_taken=is_taken)} to ptr")
+            pen.write(f"store i64 {pen.let('add i64 1, ' + pen.let(f'load i64, ptr {place}'))}, ptr {place}")
 
     def _note_target(self, node: Node, pc: str) -> None:
         pen = self.pen

@@ -2,7 +2,8 @@
 
 **Counting steps.** Testing the budget in every block would be slow, so only loop heads and entries
 test it. Each of those pays in advance for the longest way to the next test, its `need`; an edge
-onto a shorter way refunds the difference. A simple loop costs one subtraction a turn.
+onto a shorter way refunds the difference. A simple loop costs one subtraction a turn. Quick code
+pays as it goes, and at those places asks for enough to run the whole function once.
 
 **Registers.** An optimised function keeps them in SSA values. On entering a node, `held` says which
 have been read in and `dirty` which of those must be written back on the way out, as masks by slot.
@@ -76,6 +77,10 @@ class Run:
         return not self.is_dead_end and (self.jump is None or self.jump.when.known is None)
 
     @property
+    def is_two_way(self) -> bool:
+        return self.jump is not None and self.falls_through
+
+    @property
     def reaches_end(self) -> bool:
         """By falling through, or by coming back from a call."""
         return self.falls_through or bool(self.jump and self.jump.kind == "call")
@@ -132,7 +137,8 @@ class Graph:
         self.entries = entries
         returns = [node.after for node in nodes if node.makes_call and node.after]
         order, self.loop_heads = depth_first([*entries, *returns])
-        self.nodes = order[::-1]
+        self.nodes = order[::-1] if is_optimised else nodes
+        self.steps = sum(node.run.steps for node in nodes)
         for node in (*entries, *returns, *self.loop_heads):
             node.tests_budget = True
         for node in order:

@@ -93,7 +93,7 @@ class Optimiser:
             if members and (is_urgent or self._has_earned(members, policy)):
                 graphs.append(self._graph(members))
                 chosen |= members
-            if not is_urgent and sum(node.run.steps for each in graphs for node in each.nodes) >= BATCH_STEPS:
+            if not is_urgent and sum(graph.steps for graph in graphs) >= BATCH_STEPS:
                 break
         return graphs, chosen
 

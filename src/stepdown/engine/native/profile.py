@@ -1,4 +1,4 @@
-"""What quick code has seen: how often each run ran, how often it jumped, and where computed jumps went."""
+"""What quick code has seen: how often each run fell through, how often it jumped, and where computed jumps went."""
 
 from __future__ import annotations
 
@@ -30,28 +30,24 @@ class Profile:
     def is_compiled(self, address: int) -> bool:
         return address in self.runs
 
-    def runs_counter(self, run: Run) -> int:
-        return self._counters[run.address].buffer_info()[0]
-
-    def taken_counter(self, run: Run) -> int:
-        return self.runs_counter(run) + 8
+    def counter(self, run: Run, *, is_taken: bool) -> int:
+        return self._counters[run.address].buffer_info()[0] + 8 * is_taken
 
     def targets_table(self, run: Run) -> int:
         return self._targets[run.address].buffer_info()[0]
 
     def count(self, address: int) -> int:
-        return self._counters[address][0]
+        return sum(self._counters[address])
 
     def counts(self) -> dict[int, int]:
-        return {address: counter[0] for address, counter in self._counters.copy().items()}
+        return {address: passed + taken for address, (passed, taken) in self._counters.copy().items()}
 
     def computed_jumps(self) -> list[int]:
         """The runs whose targets may be more each time they are asked for."""
         return [*self._targets]
 
     def taken(self, run: Run) -> int:
-        count, taken = self._counters[run.address]
-        return taken if run.falls_through else count
+        return self._counters[run.address][1]
 
     def targets(self, run: Run) -> list[int]:
         """Where the run's jump is known to go. A return is not followed."""

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from stepdown.engine.native.graph import Graph, Node, Run, depth_first
 from stepdown.engine.native.profile import Profile
 
-QUICK_RUNS, QUICK_STEPS = 24, 200  # quick code finds its entry by a linear search, and has large frames
+QUICK_RUNS, QUICK_STEPS = 24, 200  # quick code searches for its entry, and has large frames
 REGION_STEPS = 500  # optimising takes more than linear time
 COLDEST = 2000  # a region takes code down to this many times colder than its seed
 INLINE_STEPS, INLINE_TOTAL, INLINE_DEPTH = 64, 250, 2

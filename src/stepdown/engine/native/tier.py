@@ -62,15 +62,18 @@ class NativeTier:
 
     def compile_warm_blocks(self, process: Process[Any]) -> None:
         code, known = process.code, self._profile.runs
-        code.work, warm_runs = 0, process.policy.warm_runs
+        code.work, policy = 0, process.policy
         waiting = [*code.blocks.keys() - known.keys()]
-        if all(code.blocks[address].runs < warm_runs for address in waiting):
+        if not code.warm and all(code.blocks[address].runs < policy.warm_runs for address in waiting):
             return
         # Each gap in native code costs a trip to Python, so lukewarm blocks come along too.
-        waiting = [address for address in waiting if code.blocks[address].runs >= warm_runs // 8]
+        waiting = [address for address in waiting if code.blocks[address].runs >= policy.warm_runs // 8]
+        waiting += code.warm
+        code.warm.clear()
+        leaders = {*known, *code.blocks, *waiting}
         runs = []
         for address in waiting:
-            if address not in known and (units := code.run_from(address, leaders=code.blocks)):
+            if address not in known and (units := code.run_from(address, leaders)):
                 runs.append(run := Run(units, code.architecture))
                 self._profile.add(run)
                 if run.jump is None and not run.is_dead_end:
