@@ -34,39 +34,56 @@ def advance(process: Process[Any], limit: int) -> None:
                 INSTRUMENTED_COST if process.code.rewrite else 1
             ) < ROUND_TRIP_COST
             process.python_until = process.steps + (PYTHON_STAY if is_needy else 1)
-    elif pc in process.code.blocks or _has_warmed(process, limit, awaits_native=native is not None):
+    elif pc in process.code.blocks or (not native and _has_warmed(process, limit)):
         pause = min(start + PYTHON_SLICE, process.python_until if process.python_until > start else NEVER)
         careful = run_blocks(process, limit, pause, native.entries if native else {})
         if careful and process.steps < limit:
             _step(process, None if careful is True else careful)
     else:
+        is_due = native is not None and _awaits_native(process, limit)
         _step_straight_on(process, limit)
+        process.code.work += STEPPER_COST * (process.steps - start) * is_due
 
 
-def _has_warmed(process: Process[Any], limit: int, *, awaits_native: bool) -> bool:
+def _count_visit(process: Process[Any], limit: int) -> int:
+    """Just before a limit, an address may be only the tail of a block, so it does not count."""
+    visits = process.code.visits
+    if limit - process.steps <= MAX_RUN and not process.policy.is_eager:
+        return 0
+    count = visits[process.pc] = visits.get(process.pc, 0) + 1
+    return count
+
+
+def _has_warmed(process: Process[Any], limit: int) -> bool:
     """Count a visit to an address that starts no block, and say whether one starts there now."""
-    code, pc, policy = process.code, process.pc, process.policy
-    if limit - process.steps <= MAX_RUN and not policy.is_eager:
-        return False  # it may be only the tail of a block
-    visits = code.visits[pc] = code.visits.get(pc, 0) + 1
-    if visits <= policy.block_visits:
-        return False
-    code.read_ahead(pc, process.memory)
-    if awaits_native:  # once LLVM is loaded, a block would cost as much to make as native code
-        code.warm.add(pc)
-    elif units := code.run_from(pc):
-        code.blocks[pc] = block = Block(code, units)
-        code.work += BLOCK_COST * block.steps
+    code, pc = process.code, process.pc
+    if _count_visit(process, limit) > process.policy.block_visits:
+        code.read_ahead(pc, process.memory)
+        if units := code.run_from(pc):
+            code.blocks[pc] = block = Block(code, units)
+            code.work += BLOCK_COST * block.steps
     return pc in code.blocks
+
+
+def _awaits_native(process: Process[Any], limit: int) -> bool:
+    """Once LLVM is loaded, a block would cost as much to make as native code, so warm code waits for that.
+
+    Lukewarm code is taken along, or the arms of one loop would be scattered over many functions.
+    """
+    code, visits, enough = process.code, _count_visit(process, limit), process.policy.block_visits
+    if visits > enough // 2 and process.pc not in code.warm:
+        code.read_ahead(process.pc, process.memory)
+        code.warm.add(process.pc)
+    return visits > enough
 
 
 def _step_straight_on(process: Process[Any], limit: int) -> None:
     """Step through cold code, up to a jump or anything else that the process must hear about."""
-    start, code, overwritten = process.steps, process.code, process.memory.overwritten_code
-    end = min(limit, start + MAX_RUN)
-    while not _step(process) and process.steps < end and process.steps < process.attend_at and not overwritten:
+    end, overwritten = min(limit, process.steps + MAX_RUN), process.memory.overwritten_code
+    while (
+        not _step(process) and process.steps < end and process.steps < process.attend_at and not overwritten
+    ):
         pass
-    code.work += STEPPER_COST * (process.steps - start) * bool(code.warm)
 
 
 def _native_tier(process: Process[Any]) -> NativeTier | None:

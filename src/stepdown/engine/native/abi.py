@@ -12,9 +12,12 @@ the budget it had paid in advance but did not use.
 
 from __future__ import annotations
 
+from itertools import accumulate
+
 from stepdown.engine.arena import CONTROL_BYTES, Plan
 from stepdown.isa.architecture import Architecture
 from stepdown.isa.cpu import ByteOrder
+from stepdown.isa.values import Register
 from stepdown.tuples import NamedTuple
 
 RESULT = "{i64, i64}"
@@ -27,10 +30,9 @@ NO_CODE, SPENT, CAREFUL, OUTSIDE_WINDOW, BAD_GUESS = range(1, 6)
 INPUT_BYTES = 2048
 INPUT = -CONTROL_BYTES
 WORDS = INPUT + INPUT_BYTES + 8
-OUTPUT_USED, OUTPUT_ROOM, INPUT_USED, INPUT_SIZE, CAME_FROM, BUDGET, STACK_LIMIT, REGISTERS = range(
+OUTPUT_USED, OUTPUT_ROOM, INPUT_USED, INPUT_SIZE, CAME_FROM, BUDGET, STACK_LIMIT, WORDS_END = range(
     WORDS, WORDS + 64, 8
 )
-MAX_REGISTERS = -REGISTERS // 8
 
 STACK_BYTES = 256 << 10  # with the largest frame, well inside the 512 KiB of a macOS thread
 TABLE_BITS = 22
@@ -55,6 +57,11 @@ class Target(NamedTuple):
     def table_index(self, address: int) -> int:
         """Addresses that share a slot do no harm: a function that lacks the entry says so."""
         return (address >> self.align_bits) & ((1 << TABLE_BITS) - 1)
+
+
+def register_places(registers: tuple[Register, ...]) -> list[int]:
+    """They go downward from the base, and tightly, so that most get the host's shortest addressing form."""
+    return [*accumulate(-8 if register.width > 32 else -4 for register in registers)]
 
 
 def exit_code(reason: int, address: int, refund: int) -> int:

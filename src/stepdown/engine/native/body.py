@@ -24,6 +24,7 @@ class RegisterFile:
     def __init__(self, pen: Pen, registers: tuple[Register, ...], is_local: bool) -> None:
         self.pen = pen
         self.widths = [register.width for register in registers]
+        self.places = abi.register_places(registers)
         self.is_local = is_local
         self.held = self.dirty = 0
 
@@ -60,13 +61,11 @@ class RegisterFile:
 
     def _fetch(self, slot: int) -> str:
         room = container(self.widths[slot])
-        return self.pen.resize(self.pen.load_control(abi.REGISTERS + 8 * slot, room), room, self.widths[slot])
+        return self.pen.resize(self.pen.load_control(self.places[slot], room), room, self.widths[slot])
 
     def _put(self, slot: int, value: str) -> None:
         room = container(self.widths[slot])
-        self.pen.store_control(
-            abi.REGISTERS + 8 * slot, self.pen.resize(value, self.widths[slot], room), room
-        )
+        self.pen.store_control(self.places[slot], self.pen.resize(value, self.widths[slot], room), room)
 
 
 class BodyWriter:

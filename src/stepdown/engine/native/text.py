@@ -35,10 +35,10 @@ class Pen:
         return self.let(f"getelementptr i8, ptr {pointer}, i64 {distance}") if distance != 0 else pointer
 
     def load_control(self, place: int, width: int = 64) -> str:
-        return self.let(f"load i{width}, ptr {self.offset('%base', place)}")
+        return self.let(f"load i{width}, ptr {self.offset('%base', place)}, align 4")
 
     def store_control(self, place: int, value: str | int, width: int = 64) -> None:
-        self.write(f"store i{width} {value}, ptr {self.offset('%base', place)}")
+        self.write(f"store i{width} {value}, ptr {self.offset('%base', place)}, align 4")
 
     def give(self, pc: str, budget: str) -> None:
         half = self.let(f"insertvalue {abi.RESULT} poison, i64 {pc}, 0")

@@ -40,8 +40,9 @@ class NativeTier:
         code = process.code
         self.entries: dict[int, int] = {}
         self._registers = code.architecture.registers + code.extra_registers
-        assert len(self._registers) <= abi.MAX_REGISTERS
-        self._control = struct.Struct(f"{(abi.REGISTERS - abi.WORDS) // 8 + len(self._registers)}Q")
+        gap = abi.register_places(self._registers)[-1] - abi.WORDS_END
+        cells = "".join("Q" if register.width > 32 else "I" for register in reversed(self._registers))
+        self._control = struct.Struct(f"={(abi.WORDS_END - abi.WORDS) // 8}Q{gap}x{cells}")
         self._table = memoryview(mmap.mmap(-1, 8 << abi.TABLE_BITS, access=mmap.ACCESS_COPY)).cast("Q")
         self.target = abi.Target(
             code.architecture,
@@ -102,12 +103,12 @@ class NativeTier:
         whole[base + abi.INPUT : base + abi.INPUT + len(typed)] = typed
         room = min(OUTPUT_BYTES, host.output_limit - host.printed)
         self._control.pack_into(
-            whole, base + abi.WORDS, 0, room, 0, len(typed), process.came_from, budget, 0, *registers
+            whole, base + abi.WORDS, 0, room, 0, len(typed), process.came_from, budget, 0, *registers[::-1]
         )
 
         result = self._enter(address_of(whole) + base, process.pc, self.entries[process.pc])
 
-        printed, _, taken, _, came_from, left, _, *registers[:] = self._control.unpack_from(
+        printed, _, taken, _, came_from, left, _, *registers[::-1] = self._control.unpack_from(
             whole, base + abi.WORDS
         )
         reason = result >> abi.REASON_SHIFT & 0xFF
