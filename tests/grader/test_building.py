@@ -191,7 +191,7 @@ def test_a_file_that_must_be_written_cannot_be_handed_in():
     ("program", "limit", "said"),
     [
         ("main: j main", "max-steps = 1000", "has not ended after 1,000 instructions"),
-        ("main: li $v0, 1; syscall; j main", "max-output = 100", "has printed all 100 bytes"),
+        ("main: li $v0, 1; syscall; j main", "max-output = 100", "has printed all that it may: 100 bytes"),
         (
             "main: addiu $sp, $sp, -4096; sw $ra, 0($sp); j main",
             "max-memory = 0x100000",

@@ -7,7 +7,7 @@ the word. So plain SIC's idiom of adding to an address field stays in fast code.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Hashable, Iterable
 from typing import TYPE_CHECKING
 
 from stepdown.engine.memory import Memory
@@ -70,6 +70,8 @@ class Code:
         self.extra_registers = extra_registers
         self.traced: dict[int, Traced] = {}
         self.visits: dict[int, int] = {}
+        self.trips: dict[int, int] = {}  # how often fast code has left each instruction to the stepper
+        self.shortcuts: dict[int, tuple[Hashable, Effects]] = {}
         self.blocks: dict[int, Block] = {}
         self.warm: set[int] = set()  # runs that skip being blocks, and wait for native code
         self.native: NativeTier | None = None
@@ -191,6 +193,7 @@ class Code:
         """Forget these instructions, and all fast code with them."""
         for address in addresses:
             del self.traced[address]
+            self.shortcuts.pop(address, None)
             if patched:
                 self._patched.add(address)
         self._stretches = 0, []
@@ -200,6 +203,17 @@ class Code:
         self.native, self.work = None, 0
 
     # What fast code is made from
+
+    def set_shortcut(self, address: int, shortcut: tuple[Hashable, Effects] | None) -> None:
+        known = self.shortcuts.pop(address, None)
+        if shortcut:
+            self.shortcuts[address] = shortcut
+        if (known and known[0]) != (shortcut and shortcut[0]):
+            self.drop(())
+
+    def _fast_effects(self, traced: Traced) -> Effects:
+        shortcut = self.shortcuts.get(traced.decoded.address)
+        return shortcut[1] if shortcut else traced.effects
 
     def run_from(self, address: int, leaders: Container[int] = ()) -> list[Unit]:
         """The straight run of traced instructions from here, up to a jump or the next leader."""
@@ -225,14 +239,14 @@ class Code:
             return  # the stepper reports it, if the program gets that far
 
     def _unit(self, traced: Traced) -> Unit:
-        address, effects = traced.decoded.address, traced.effects
+        address, effects = traced.decoded.address, self._fast_effects(traced)
         end, jump = address + traced.decoded.size, effects.jump
         if jump is None or jump.delay == "none":
             return Unit(address, end, 1, effects)
         following = self.traced.get(end)
-        if following is None or following.effects.jump:
+        if following is None or self._fast_effects(following).jump:
             return Unit(address, end, 1, Effects(checks=(Escape(ALWAYS, stepper_decides, ()),)))
-        slot = following.effects
+        slot = self._fast_effects(following)
         if effects.writes or slot.probes:
             slot = slot.given({register.slot: value for register, value in effects.writes}, later=1)
         checks, when = effects.checks, jump.when

@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 
 PYTHON_SLICE = 25_000
 PYTHON_STAY = 1_000
+NATIVE_PATIENCE = 32  # a new shortcut discards all fast code, and native code is dearer to make again
 
 
 def advance(process: Process[Any], limit: int) -> None:
     """Make some progress, in the fastest tier that is ready, and stop no later than step `limit`."""
     if process.pending is not None:
+        _note_trip(process)
         _step(process)
         return
     native, pc, start = _native_tier(process), process.pc, process.steps
@@ -38,6 +40,7 @@ def advance(process: Process[Any], limit: int) -> None:
         pause = min(start + PYTHON_SLICE, process.python_until if process.python_until > start else NEVER)
         careful = run_blocks(process, limit, pause, native.entries if native else {})
         if careful and process.steps < limit:
+            _note_trip(process)
             _step(process, None if careful is True else careful)
     else:
         is_due = native is not None and _awaits_native(process, limit)
@@ -104,6 +107,19 @@ def _native_tier(process: Process[Any]) -> NativeTier | None:
         native.compile_warm_blocks(process)
         code.native = native
     return code.native
+
+
+def _note_trip(process: Process[Any]) -> None:
+    """Ask the system, ever less often, for a shortcut through an instruction that keeps needing Python."""
+    code, policy, pc = process.code, process.policy, process.pc
+    trips = code.trips[pc] = code.trips.get(pc, 0) + 1
+    patience = policy.shortcut_trips * (NATIVE_PATIENCE if code.native and not policy.is_eager else 1)
+    if trips < patience or trips & (trips - 1):
+        return
+    # An instrumented program, or one whose system calls are rationed, must take the long way.
+    traced, is_rationed = code.traced.get(pc), process.system_entries_left < NEVER // 2
+    if traced and traced.data and not code.rewrite and not is_rationed:
+        code.set_shortcut(pc, process.system.shortcut(process))
 
 
 def _step(process: Process[Any], escape: Escaping | None = None) -> bool:

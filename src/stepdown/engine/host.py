@@ -151,7 +151,7 @@ class Host:
             if len(self._pending) > MAX_PENDING:
                 self.flush()
         if len(data) > room:
-            message = f"the program has printed all {self.output_limit:,} bytes that it may"
+            message = f"the program has printed all that it may: {_bytes(self.output_limit)}"
             raise LimitReached("output-limit", message, "is it printing in an endless loop?")
         self.printed += len(data)
 
@@ -309,7 +309,7 @@ class Host:
     def _spend_file_room(self, size: int) -> None:
         if size > self._file_room:
             raise LimitReached(
-                "file-limit", f"the program has written all {self._file_limit:,} bytes that it may"
+                "file-limit", f"the program has written all that it may: {_bytes(self._file_limit)}"
             )
         self._file_room -= size
 
@@ -339,3 +339,7 @@ class Host:
         import random
 
         return self.recorded(lambda: random.Random(f"{self._seed}/{self._asked}").getrandbits(64))
+
+
+def _bytes(count: int) -> str:
+    return f"{count:,} byte{'s' * (count != 1)}"

@@ -129,7 +129,9 @@ class Memory:
         if region is None:
             raise Fault("bad-address", f"{what}: there is no memory there", access=access, address=address)
         lack = {"load": "cannot be read", "store": "is read-only", "fetch": "holds no code"}[access]
-        raise Fault("protected", f"{what}: {region.name} {lack}", access=access, address=address)
+        raise Fault(
+            "protected", f"{what}: that memory ({region.name}) {lack}", access=access, address=address
+        )
 
     # Raw access, for loaders, debuggers and devices. It ignores permissions and keeps the books.
 

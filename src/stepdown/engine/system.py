@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Literal, Self
 
 from stepdown.engine.stops import Fault
@@ -11,6 +11,7 @@ from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.engine.process import Process
+    from stepdown.isa.effects import Effects
     from stepdown.objects.dynamic import Libraries
 
 Event = Literal["trap", "interrupt"]
@@ -54,6 +55,14 @@ class System:
 
     def provoke(self, process: Process[Self], event: Event, number: int) -> int | None:
         """For tests: enter the guest's handler as if this had happened at `pc`. Gives its address, if any."""
+        return None
+
+    def shortcut(self, process: Process[Self]) -> tuple[Hashable, Effects] | None:
+        """The instruction at `pc` keeps needing Python. Effects that do what it is about to, and their name.
+
+        Fast code runs them in its place, in any process of the program, so they must test all that
+        they assume. The stepper and instrumented programs never use them.
+        """
         return None
 
     def screens(self, process: Process[Self]) -> dict[str, Picture | str]:

@@ -24,6 +24,9 @@ class Policy(NamedTuple):
     warm_runs: int = 50  # runs of a Python block before it may be compiled
     hot_runs: int = 10_000  # runs per instruction in quick code before a region is optimised
     short_slice: int = 1 << 19  # instructions between looks at the counters, while code is warming up
+    shortcut_trips: int = (
+        256  # trips to the stepper by an instruction before its system is asked for a shortcut
+    )
     is_eager: bool = False  # compile code on sight, and wait for the optimiser
 
 
@@ -31,6 +34,13 @@ POLICIES = {
     "auto": Policy(),
     "python": Policy(first_work=NEVER),
     "native": Policy(
-        block_visits=0, first_work=0, later_work=0, warm_runs=0, hot_runs=300, short_slice=2048, is_eager=True
+        block_visits=0,
+        first_work=0,
+        later_work=0,
+        warm_runs=0,
+        hot_runs=300,
+        short_slice=2048,
+        shortcut_trips=2,
+        is_eager=True,
     ),
 }

@@ -1,4 +1,4 @@
-"""What quick code has seen: how often each run fell through, how often it jumped, and where computed jumps went."""
+"""What quick code has seen: which way each run went how often, and where computed jumps led."""
 
 from __future__ import annotations
 
