@@ -36,6 +36,7 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "branches": lambda n: f"if (a > {n}) b += h(a); else a += b;",
     "loops": lambda n: f"for (int i = 0; i < b; i++) a += g[i] * {n};",
     "variables": lambda n: f"int v{n} = h(a); a += v{n // 2};",
+    "nests": lambda n: f"l{n}: a += b; if (h(a)) goto l{max(n - 1, 0)};",
     "functions": lambda n: f"return a + b; }} int f{n}(int a, int b) {{ if (a > {n}) a -= 3;",
 }
 

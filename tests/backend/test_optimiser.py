@@ -3,6 +3,7 @@ from support.backend import assembly, optimised, run_assembly
 from support.running import output
 
 from stepdown import Source
+from stepdown.compiler import flow
 
 # The C, what its optimised IR must hold, and what it must not.
 CHANGES = {
@@ -41,6 +42,11 @@ CHANGES = {
     "volatile": (
         "int f(volatile int *p) { *p = 1; *p = 2; return *p; }",
         ["store %0, 1", "volatile load"],
+        [],
+    ),
+    "volatile structure": (
+        "struct p { int a, b; }; int f(volatile struct p *p) { struct p c; do c = *p; while (!c.a); return 1; }",
+        ["volatile load"],
         [],
     ),
     "possible alias": ("int f(int *p, char *q) { *p = 1; *q = 2; return *p; }", ["load"], []),
@@ -128,6 +134,13 @@ def test_a_function_deeper_than_pythons_stack():
     chain = "".join(f"if (a == {n}) g(); else " for n in range(1100))
     text = f"void g(void); int f(int a) {{ {chain}; return a{' + a' * 1100}; }}"
     assert assembly(text, 1).source.text.count("jal") == 1100
+
+
+def test_a_nest_of_more_loops_than_the_optimiser_counts():
+    depth = flow.MAX_NEST + 3
+    heads = "".join(f"for (int i{n} = 0; i{n} < three - 1; i{n}++) " for n in range(depth))
+    body = f"int s = 0; if (!three) return 0; do {heads} s += second(pair) + i0; while (s < 2000); return s;"
+    assert run_assembly(assembly(AROUND % body, 2).source.text) == str(2**depth)
 
 
 def test_more_live_values_than_liveness_will_trace():

@@ -41,6 +41,12 @@ def test_integers_print_as_python_prints_them(machine):
 
 
 @on_every_target
+def test_integers_print_in_binary(machine):
+    text = 'printf("%b %#b %08b %#B %llb", 5, 5, 10, 0, 1ULL << 63);'
+    assert output(program(text), machine) == f"101 0b101 00001010 0 {1 << 63:b}"
+
+
+@on_every_target
 def test_the_corners_of_printf(machine):
     text = (
         'printf("[%.0d] [%#o] [%#x] [%#X] [%p] [%*d] [%.*s] [%3c] [%%] [%ld] [%lx]",'
@@ -180,11 +186,46 @@ def test_longjmp_and_atexit():
     assert output(Source("test.c", text), optimise=2) == "last\n"
 
 
+@on_every_target
+def test_longjmp_finds_unchanged_variables_as_they_were(machine):
+    count = 10  # more than MIPS has preserved registers
+    before, after = (", ".join(f"{stem}{n} = next()" for n in range(count)) for stem in "ab")
+    text = f"""#include <setjmp.h>
+        #include <stdio.h>
+        jmp_buf place; int calls, *volatile counter = &calls;
+        int count(void) {{ return ++*counter; }} void leave(void) {{ longjmp(place, 1); }}
+        int (*volatile next)(void) = count; void (*volatile fail)(void) = leave;
+        int main(void) {{ int {before};
+            if (setjmp(place)) return printf("%d", {"+".join(f"a{n}" for n in range(count))}) < 0;
+            int {after}; fail(); return {"+".join(f"b{n}" for n in range(count))}; }}"""
+    assert output(Source("test.c", text), machine, optimise=2) == str(sum(range(1, count + 1)))
+
+
+def test_scanf_skips_a_float_in_a_program_that_passes_none():
+    assert output(program('int n = 0; sscanf("1.5e1 42", "%*lf %d", &n); printf("%d", n);')) == "42"
+
+
 def test_a_program_may_define_a_library_name():
     text = """#include <stdio.h>
         int puts(const char *s) { return printf("<%s>", s); }
         int main(void) { puts("a"); }"""
     assert output(Source("test.c", text)) == "<a>"
+
+
+@on_every_target
+def test_the_library_keeps_its_own_meaning_of_a_name_that_the_program_takes(machine):
+    text = """#include <stdio.h>
+        int round = 3, strnlen; int fabs(int n) { return n; } int isspace(char c) { return c == ' '; }
+        int main(void) { int a, b; sscanf("1\\n2", "%d%d", &a, &b);
+            printf("%.1f %s %d", -2.5, "text", a + b + fabs(round)); }"""
+    assert output(Source("test.c", text), machine) == "-2.5 text 6"
+
+
+def test_the_library_uses_the_programs_malloc():
+    text = """#include <string.h>
+        char pool[9]; void *malloc(size_t size) { return pool; }
+        int main(void) { return strdup("a") == pool ? 7 : 1; }"""
+    assert run(Source("test.c", text)).status == 7
 
 
 def names_in(statements):

@@ -8,12 +8,7 @@ import struct
 from collections.abc import Callable, Sequence
 
 from stepdown.compiler.ir import DIVISIONS, SHIFTS, Constant, Op, Type, integer
-from stepdown.compiler.model import DataModel
-
-
-def _quotient(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (-1 if (a < 0) != (b < 0) else 1)
-
+from stepdown.compiler.model import DataModel, quotient
 
 _ON_UNSIGNED: dict[Op, Callable[..., int]] = {
     Op.ADD: operator.add,
@@ -36,8 +31,8 @@ _ON_UNSIGNED: dict[Op, Callable[..., int]] = {
     Op.TRUNC: int,
 }
 _ON_SIGNED: dict[Op, Callable[..., int]] = {
-    Op.SDIV: _quotient,
-    Op.SREM: lambda a, b: a - _quotient(a, b) * b,
+    Op.SDIV: quotient,
+    Op.SREM: lambda a, b: a - quotient(a, b) * b,
     Op.SAR: operator.rshift,
     Op.SLT: operator.lt,
     Op.SLE: operator.le,

@@ -11,6 +11,10 @@ from functools import cached_property
 
 from stepdown.compiler.ir import Block, Function, Instruction, Op, Operand, Temp
 
+# Only this many levels of a nest count as loops, from the inside. Those around them hardly matter to speed,
+# and would each have every pass go through all that they hold.
+MAX_NEST = 8
+
 
 def predecessors(blocks: list[Block]) -> dict[Block, list[Block]]:
     """Each predecessor once, however many of its edges arrive."""
@@ -49,6 +53,7 @@ class Loop:
         self.blocks: dict[Block, None] = {}
         self.parent: Loop | None = None
         self.depth = 1
+        self.height = 1  # of the tallest nest that it holds, counting itself
 
     def outwards(self) -> Iterator[Loop]:
         loop: Loop | None = self
@@ -131,8 +136,12 @@ class Graph:
                     continue
                 *_, inner = innermost[block].outwards()
                 if inner is not loop:
-                    inner.parent = loop
+                    inner.parent, loop.height = loop, max(loop.height, inner.height + 1)
                     work += self.predecessors[inner.header]
+        innermost = {block: loop for block, loop in innermost.items() if loop.height <= MAX_NEST}
+        for loop in innermost.values():
+            if loop.parent and loop.parent.height > MAX_NEST:
+                loop.parent = None
         for block in self.order:
             if block in innermost:
                 for depth, loop in enumerate(innermost[block].outwards(), 1):
@@ -144,6 +153,10 @@ class Graph:
     def loops(self) -> list[Loop]:
         """Inner loops before the loops that hold them."""
         return [loop for block, loop in self.loop_of.items() if loop.header is block]
+
+    def is_header(self, block: Block) -> bool:
+        """Of any natural loop, however much it holds."""
+        return any(self.dominates(block, each) for each in self.predecessors[block])
 
     def depth(self, block: Block) -> int:
         return self.loop_of[block].depth if block in self.loop_of else 0

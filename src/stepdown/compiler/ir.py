@@ -276,6 +276,7 @@ class Function:
         self.is_exported = is_exported
         self.span = span
         self.is_inline = False
+        self.calls_setjmp = False  # then control can come back along an edge that the blocks do not show
         self.debug_result: int = 0
         self.parameters: list[Temp | Slot] = []
         self.slots: list[Slot] = []

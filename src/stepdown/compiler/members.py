@@ -6,9 +6,7 @@ Each exported function or variable is a member of its own, except that those whi
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from stepdown.compiler.ir import Address, Function, Global, Module
+from stepdown.compiler.ir import Function, Global, Module
 
 Definition = Function | Global
 
@@ -47,16 +45,8 @@ def _needs(definitions: dict[str, Definition], roots: set[str]) -> set[str]:
     """The roots, and the static definitions that they lead to."""
     found, pending = set(roots), list(roots)
     while pending:
-        for name in _mentions(definitions[pending.pop()]):
+        for name in definitions[pending.pop()].mentioned_names():
             if name in definitions and name not in found and not definitions[name].is_exported:
                 found.add(name)
                 pending.append(name)
     return found
-
-
-def _mentions(definition: Definition) -> Iterator[str]:
-    if isinstance(definition, Function):
-        operands = [operand for each in definition.instructions() for operand in each.operands]
-    else:
-        operands = [value for _, value in definition.contents]
-    return (each.base for each in operands if isinstance(each, Address) and isinstance(each.base, str))

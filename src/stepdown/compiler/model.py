@@ -1,4 +1,4 @@
-"""A target's data model: all that the front end knows about a machine."""
+"""A target's data model: all that the front end knows about a machine. With it, sums at a given width."""
 
 from __future__ import annotations
 
@@ -44,3 +44,18 @@ class DataModel(NamedTuple):
     double: FloatFormat | None  # also `long double`
     max_object_size: builtins.int
     macros: tuple[tuple[str, str], ...] = ()  # predefined, such as `__mips__`
+
+
+def round_up(size: int, multiple: int) -> int:
+    return -(-size // multiple) * multiple
+
+
+def wrap(value: int, bits: int, is_signed: bool) -> int:
+    """What is left of `value` in an integer of that width."""
+    bias = is_signed << bits - 1
+    return (value + bias) % (1 << bits) - bias
+
+
+def quotient(a: int, b: int) -> int:
+    """C rounds a quotient toward zero."""
+    return a // b if (a < 0) == (b < 0) else -(-a // b)

@@ -43,6 +43,12 @@ _OPTIONAL = {
     "__scan_long_long": "long long",
 }
 
+# A program that defines one of these means it for the library too. Any other name is the program's
+# alone: `printf` must not call a student's `int round`. The library's then gets this prefix.
+_SHARED_NAMES = {"main", "exit", "malloc", "calloc", "realloc", "aligned_alloc", "free"}
+_SHARED_NAMES |= {"errno", "environ", "optarg", "opterr", "optind", "optopt"}
+_OWN = "__libc_"
+
 
 class CLibrary:
     name = "the C library"
@@ -56,9 +62,32 @@ class CLibrary:
         self._lean = {name for name, type in _OPTIONAL.items() if type not in passed}
         if "void *" in passed:  # scanf could store anything through it
             self._lean -= {name for name in _OPTIONAL if name.startswith("__scan")}
+        self._taken = {name for name in _exports(program) if name[:1] != "_"} - _SHARED_NAMES
+        self._types = machine.relocation_types()
+        self._renamed: dict[ObjectFile, ObjectFile] = {}
 
     def member(self, symbol: str) -> Sequence[ObjectFile]:
-        return self._members.find(symbol, symbol in self._lean)
+        name = symbol.removeprefix(_OWN) if symbol.removeprefix(_OWN) in self._taken else symbol
+        return [self._apart_from_program(each) for each in self._members.find(name, name in self._lean)]
+
+    def _apart_from_program(self, module: ObjectFile) -> ObjectFile:
+        """The same, with the prefix on each name that the program has taken."""
+        clashes = [
+            key for key, each in module.symbols.items() if key in self._taken and each.binding != "local"
+        ]
+        if clashes and module not in self._renamed:
+            [twin] = portable.decode(self.name, portable.encode([module], with_text=True), self._types)
+            for name in clashes:
+                twin.symbols[_OWN + name] = symbol = twin.symbols.pop(name)
+                symbol.name = _OWN + name
+            if twin.debug:
+                procedures = (
+                    each._replace(symbol=_OWN + each.symbol) if each.symbol in clashes else each
+                    for each in twin.debug.procedures
+                )
+                twin.debug = twin.debug._replace(procedures=tuple(procedures))
+            self._renamed[module] = twin
+        return self._renamed.get(module, module)
 
     def every_member(self) -> list[ObjectFile]:
         """For building the library as one shared object."""

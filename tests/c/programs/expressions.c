@@ -56,8 +56,22 @@ static void floats(double half)
     CHECK(half && !(half - half) && (bool)half && (unsigned char)(half * 400) == 200);
 }
 
+static int stepped(int n, int a[n++]) { return n; }
+
+static int row_length(int n, int *first) { return (int *)((int (*)[n]){(void *)first} + 1) - first; }
+
+static void bit_field_types(void)
+{
+    struct { unsigned small : 3; } s = {1};
+
+    CHECK((0, s.small) - 2 < 0 && (s.small = 1) - 2 < 0);
+    CHECK((unsigned)(s.small = 1) - 2 > 0 && sizeof(0, +s.small) == sizeof(int));
+}
+
 int main(void)
 {
+    bit_field_types();
+    CHECK(stepped(1, 0) == 2 && row_length(3, (int[3]){0}) == 3);
     integers(7, UCHAR_MAX);
     order();
     pointers();

@@ -43,7 +43,7 @@ def generate(module: Module, target: Target, level: int, verifies: bool = False)
     helpers: set[str] = set()
     for function in module.functions:
         helpers |= _lower(function, target, level)
-        if memory:
+        if memory and not function.calls_setjmp:
             polish(function, traits, memory)
     module.external_functions |= helpers - {each.name for each in module.functions}
     lines, procedures, label_numbers = target.begin(module, level), [], count(1)

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from stepdown.compiler import flow
 from stepdown.compiler.backend.arithmetic import by_constant
 from stepdown.compiler.backend.missing import call_library, substitute_word_operation
-from stepdown.compiler.backend.target import Target, in_memory_order, round_up
+from stepdown.compiler.backend.target import Target, in_memory_order
 from stepdown.compiler.backend.wide import expand_wide
 from stepdown.compiler.builder import Builder
 from stepdown.compiler.ir import (
@@ -32,6 +32,7 @@ from stepdown.compiler.ir import (
     integer,
 )
 from stepdown.compiler.memory import accessed_type, move_pieces, pieces_of, size_of
+from stepdown.compiler.model import round_up
 from stepdown.compiler.optimiser.dead import remove_dead_code
 
 

@@ -12,7 +12,7 @@ from stepdown.compiler import flow
 from stepdown.compiler.backend.code import Code, CodeBlock, Fragment, Node, Register, leaf
 from stepdown.compiler.backend.emitter import Emitter
 from stepdown.compiler.backend.lower import passed_types
-from stepdown.compiler.backend.target import Argument, Parameter, Target, in_memory_order, round_up
+from stepdown.compiler.backend.target import Argument, Parameter, Target, in_memory_order
 from stepdown.compiler.backend.trees import inner_nodes
 from stepdown.compiler.ir import (
     COMPARISONS,
@@ -33,9 +33,9 @@ from stepdown.compiler.ir import (
     opposite_order,
 )
 from stepdown.compiler.memory import private_fields, size_of
+from stepdown.compiler.model import round_up
 
 LOOP_WEIGHT = 8.0
-MAX_WEIGHED_DEPTH = 8
 
 
 class Selector(Emitter):
@@ -47,9 +47,7 @@ class Selector(Emitter):
         self.ops = {each.op for each in function.instructions()}
         self.is_leaf = Op.CALL not in self.ops
         self.blocks = {
-            block: CodeBlock(
-                self.new_label(block.hint), LOOP_WEIGHT ** min(self.graph.depth(block), MAX_WEIGHED_DEPTH)
-            )
+            block: CodeBlock(self.new_label(block.hint), LOOP_WEIGHT ** self.graph.depth(block))
             for block in function.blocks
         }
         self.tables: dict[str, list[str]] = {}

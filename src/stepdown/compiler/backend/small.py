@@ -13,13 +13,12 @@ from collections.abc import Iterator, Sequence
 from stepdown.compiler.backend.code import Line, Node, Place
 from stepdown.compiler.backend.reach import END_OF_FUNCTION, Reach
 from stepdown.compiler.backend.select import Selector
-from stepdown.compiler.backend.target import Argument, Datum, Frame, Parameter, Target
+from stepdown.compiler.backend.target import ESCAPES, Argument, Datum, Frame, Parameter, Target
 from stepdown.compiler.ir import Address, Aggregate, Global, Module, Signature, Slot, Type
 from stepdown.compiler.memory import size_of
 
 ITEMS_PER_LINE = 6
 MAX_UNROLLED_WORDS = 4
-ESCAPES = {ord("\n"): "\\n", ord("\t"): "\\t", ord('"'): '\\"', ord("\\"): "\\\\"}
 
 
 class StackFrame(Frame):

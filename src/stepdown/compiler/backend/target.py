@@ -30,13 +30,20 @@ from stepdown.compiler.ir import (
     Slot,
     Type,
 )
-from stepdown.compiler.model import DataModel
+from stepdown.compiler.model import DataModel, wrap
 from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from stepdown.compiler.backend.select import Selector
 
 Item = TypeVar("Item")
+
+ESCAPES = {
+    ord("\n"): "\\n",
+    ord("\t"): "\\t",
+    ord('"'): '\\"',
+    ord("\\"): "\\\\",
+}  # in an assembler's strings
 
 
 class Parameter(NamedTuple):
@@ -68,6 +75,10 @@ class Numbers(NamedTuple):
 
     bits: int
     values: list[int]
+
+    @property
+    def signed(self) -> list[int]:
+        return [wrap(each, self.bits, True) for each in self.values]
 
 
 Datum = Zeros | Numbers | Address
@@ -223,7 +234,3 @@ def _type_of(operand: Operand | Type) -> Type:
 def in_memory_order(words: Sequence[Item], model: DataModel) -> list[Item]:
     """From least significant first to ascending addresses, or back."""
     return list(words if model.byte_order == "little" else reversed(words))
-
-
-def round_up(size: int, multiple: int) -> int:
-    return -(-size // multiple) * multiple

@@ -18,7 +18,11 @@ def framed_blocks(function: Function) -> list[Block]:
     graph = flow.Graph(function)
     needy = [block for block in graph.order if any(map(_needs_frame, block.instructions))]
     start = needy[0] if needy else function.blocks[0]
-    while start in graph.loop_of or not all(graph.dominates(start, each) for each in reversed(needy)):
+    while (
+        start in graph.loop_of
+        or graph.is_header(start)
+        or not all(graph.dominates(start, each) for each in reversed(needy))
+    ):
         start = graph.dominator[start]
     inside = dict.fromkeys([start, *(each for each in function.blocks if graph.dominates(start, each))])
     leaks = [

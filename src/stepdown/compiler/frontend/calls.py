@@ -9,9 +9,8 @@ from pycparser import c_ast
 from stepdown.compiler.frontend import formats, operators, tree
 from stepdown.compiler.frontend.context import Context, quoted, wrong
 from stepdown.compiler.frontend.conversions import as_if_assigned, convert, integer, promote, value
-from stepdown.compiler.frontend.declarators import operand_type, require_size
+from stepdown.compiler.frontend.declarators import require_size, type_name
 from stepdown.compiler.frontend.implicit import declare_callee
-from stepdown.compiler.frontend.layout import round_up
 from stepdown.compiler.frontend.tree import Expression, Number, Symbol
 from stepdown.compiler.frontend.types import (
     INT_RANK,
@@ -23,6 +22,7 @@ from stepdown.compiler.frontend.types import (
     Pointer,
     Void,
 )
+from stepdown.compiler.model import round_up
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
 
@@ -111,7 +111,7 @@ def _va_start(cx: Context, nodes: list[c_ast.Node], span: Span) -> Expression:
 
 def _va_arg(cx: Context, nodes: list[c_ast.Node], span: Span) -> Expression:
     """`*(T *)((list = aligned(list) + size) - size)`, with `size` in whole words."""
-    target, type = _va_list(cx, nodes[0]), operand_type(cx, nodes[1])
+    target, (type, sizes) = _va_list(cx, nodes[0]), type_name(cx, nodes[1])
     require_size(cx, type, "an argument", span)
     passed = cx.types.promoted_argument(type)
     if passed.size != type.size:
@@ -128,7 +128,8 @@ def _va_arg(cx: Context, nodes: list[c_ast.Node], span: Span) -> Expression:
         start = apply("&", apply("+", start, passed.align - 1), -passed.align)
     size = round_up(passed.size, word)
     end = tree.Update(target.type.bare, span, target, apply("+", start, size), gives_old_value=False)
-    return tree.Convert(type.bare, span, tree.Dereference(passed, span, apply("-", end, size)))
+    argument = tree.Dereference(passed, span, apply("-", end, size))
+    return tree.after(sizes, tree.Convert(type.bare, span, argument))
 
 
 def _va_list(cx: Context, node: c_ast.Node) -> Expression:
@@ -144,7 +145,7 @@ def _offset_of(cx: Context, nodes: list[c_ast.Node], span: Span) -> Expression:
             return operators.subscript(cx, place(node.name), cx.expression(node.subscript), span)
         if isinstance(node, c_ast.StructRef):
             return operators.member(cx, place(node.name), ".", node.field.name, node.field.coord, span)
-        null = Number(cx.types.pointer(operand_type(cx, nodes[0])), span, 0)
+        null = Number(cx.types.pointer(type_name(cx, nodes[0])[0]), span, 0)
         return operators.member(cx, null, "->", node.name, node.coord, span)
 
     return convert(operators.address_of(cx, place(nodes[1]), span), cx.types.size_t)

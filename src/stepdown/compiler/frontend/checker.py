@@ -8,6 +8,7 @@ from stepdown.compiler.frontend import declarations, expressions, statements, su
 from stepdown.compiler.frontend.context import Context, FunctionContext, wrong
 from stepdown.compiler.frontend.declarators import (
     Prototype,
+    computable,
     parameter,
     prototype,
     require_size,
@@ -96,8 +97,9 @@ def _function_definition(cx: Context, node: c_ast.FuncDef) -> None:
     if passed is None:
         passed = [cx.types.promoted_argument(each.type) for each in head.parameters]
     _check_head(cx, symbol, head, len(passed))
+    sizes = computable(head.array_sizes)
     cx.function = function = FunctionContext(symbol, head.type.result)
-    function.steps += [tree.Evaluate(span, size) for size in head.array_sizes]
+    function.steps += [tree.Evaluate(span, size) for size in sizes]
     parameters = list(zip(head.parameters, passed, strict=True))
     symbol.body = tree.Body(parameters, function.locals, function.steps, statements.closing_brace(node.body))
     statements.block(cx, node.body, head.scope)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from stepdown.compiler.frontend import literals
-from stepdown.compiler.frontend.folding import COMPARISONS, integer_operation, wrap
+from stepdown.compiler.frontend.folding import COMPARISONS, integer_operation
 from stepdown.compiler.frontend.tokens import Token
 from stepdown.compiler.frontend.types import Types
+from stepdown.compiler.model import wrap
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span
 

@@ -25,6 +25,7 @@ from stepdown.compiler.frontend.types import (
     Void,
     size_variable,
 )
+from stepdown.compiler.model import wrap
 from stepdown.source.text import Span
 
 NULL_IS_A_POINTER = "`NULL` is for pointers; write `0`, or `'\\0'` for the end of a string"
@@ -50,7 +51,7 @@ def address(place: Expression, type: Pointer, span: Span) -> Expression:
     if isinstance(place, tree.Field | tree.Dereference):
         match tree.constant_address(pointer):
             case None, int(offset):  # the classic `offsetof`
-                return Number(type, span, folding.wrap(offset, type.bits, False))
+                return Number(type, span, wrap(offset, type.bits, False))
     return pointer
 
 
@@ -71,8 +72,8 @@ def convert(expression: Expression, type: CType) -> Expression:
 
 
 def rvalue(expression: Expression, span: Span) -> Expression:
-    """The same value, as something that cannot be assigned to."""
-    if tree.is_lvalue(expression):
+    """The same value, as something that cannot be assigned to and is no longer a bit-field."""
+    if tree.is_lvalue(expression) or tree.bit_width(expression):
         return tree.Convert(expression.type.bare, span, expression)
     return expression._replace(span=span)
 
@@ -213,7 +214,7 @@ def _excuse(cx: Context, given: Expression, wanted: CType) -> tuple[str, str]:
 
 def _differ_by_sign(a: CType, b: CType) -> bool:
     names = {"unsigned int" if isinstance(each, Enum) else each.name for each in (a, b)}
-    return any(f"unsigned {name}" in names for name in names)
+    return any(f"unsigned {name.removeprefix('signed ')}" in names for name in names)
 
 
 def _without_qualifiers(type: CType) -> CType:

@@ -9,7 +9,7 @@ from pycparser import c_ast
 
 from stepdown.compiler.frontend import tree
 from stepdown.compiler.frontend.context import AlreadyReported, Broken, Context, Typedef, ir_name, wrong
-from stepdown.compiler.frontend.declarators import alignment, find_tag, require_size, type_of
+from stepdown.compiler.frontend.declarators import alignment, computable, find_tag, require_size, type_of
 from stepdown.compiler.frontend.headers import BEYOND_C99, StandardHeader
 from stepdown.compiler.frontend.initializers import initialize
 from stepdown.compiler.frontend.tree import Linkage, Symbol
@@ -73,7 +73,7 @@ def storage_class(cx: Context, node: c_ast.Decl | c_ast.Typedef) -> str:
 
 
 def _compute_array_sizes(cx: Context, node: c_ast.Node, type: CType, storage: str, mark: int) -> None:
-    sizes = cx.take_array_sizes(mark)
+    sizes = computable(cx.take_array_sizes(mark))
     if not is_variably_modified(type):
         return
     span = sizes[0].span if sizes else node.coord

@@ -8,6 +8,7 @@ from stepdown.compiler.frontend import tree
 from stepdown.compiler.frontend.context import AlreadyReported, Context, Scope, Typedef, wrong
 from stepdown.compiler.frontend.conversions import convert, integer, integer_constant, size_of
 from stepdown.compiler.frontend.layout import Declared, lay_out
+from stepdown.compiler.frontend.parser import has_effect
 from stepdown.compiler.frontend.tree import Symbol
 from stepdown.compiler.frontend.types import (
     Array,
@@ -170,20 +171,34 @@ def _array(cx: Context, element: CType, dimension: c_ast.Node | None, span: Span
     if dimension is None:
         return Array(element, None)
     size_t = cx.types.size_t
+    variable = Symbol("", size_t, span)
     if isinstance(dimension, c_ast.ID) and dimension.name == "*":
-        length: tree.Expression = tree.OldValue(size_t, span)  # only a prototype may say this
-    else:
-        length = integer(cx, cx.expression(dimension), "an array's length")
+        cx.array_sizes.append(tree.OldValue(size_t, dimension.coord))  # `computable` refuses this
+        return Array(element, None, variable)
+    length = integer(cx, cx.expression(dimension), "an array's length")
     if isinstance(length, tree.Number):
         if length.value < 0:
             raise wrong("bad-array-length", f"an array cannot have {length.value} elements", length.span)
         if not size_variable(element):
             require_room(cx, element.size * int(length.value), length.span)
             return Array(element, int(length.value))
-    variable = Symbol("", size_t, span)
     size = tree.Binary(size_t, span, "*", convert(length, size_t), size_of(cx, element, span))
     cx.array_sizes.append(tree.Assign(size_t, length.span, tree.Name(size_t, span, variable), size))
     return Array(element, None, variable)
+
+
+def computable(sizes: list[tree.Expression]) -> list[tree.Expression]:
+    """The sizes of arrays, where they are about to be worked out."""
+    for size in sizes:
+        if isinstance(size, tree.OldValue):
+            raise wrong("bad-array-length", "only a prototype can leave a length as `*`", size.span)
+    return sizes
+
+
+def type_name(cx: Context, node: c_ast.Node) -> tuple[CType, list[tree.Expression]]:
+    """The type, and what must run first to find the sizes of its arrays."""
+    mark = len(cx.array_sizes)
+    return operand_type(cx, node), computable(cx.take_array_sizes(mark))
 
 
 def prototype(cx: Context, node: c_ast.FuncDecl, span: Span) -> Prototype:
@@ -212,7 +227,7 @@ def parameter(cx: Context, node: c_ast.Node, span: Span) -> Symbol:
     declared = type = type_of(cx, node.type, span)
     if isinstance(declared, Array):
         type = _qualified(cx.types.pointer(declared.element), getattr(node.type, "dim_quals", None), span)
-        if declared.size_variable and isinstance(node.type, c_ast.ArrayDecl):
+        if declared.size_variable and isinstance(node.type, c_ast.ArrayDecl) and not has_effect(node.type):
             cx.array_sizes.pop()  # a pointer has no use for it
     elif isinstance(declared, Function):
         type = cx.types.pointer(declared)

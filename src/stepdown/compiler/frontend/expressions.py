@@ -6,14 +6,14 @@ from collections.abc import Callable
 
 from pycparser import c_ast
 
-from stepdown.compiler.frontend import calls, conversions, literals, operators, suspicions, tree
+from stepdown.compiler.frontend import calls, conversions, formats, literals, operators, suspicions, tree
 from stepdown.compiler.frontend.context import AlreadyReported, Broken, Context, Typedef, wrong
 from stepdown.compiler.frontend.conversions import scalar, size_of, value
-from stepdown.compiler.frontend.declarators import operand_type, type_of, unevaluated
+from stepdown.compiler.frontend.declarators import type_name, unevaluated
 from stepdown.compiler.frontend.implicit import advice_to_declare
 from stepdown.compiler.frontend.initializers import initialize
 from stepdown.compiler.frontend.tree import Expression, Number, Symbol
-from stepdown.compiler.frontend.types import Array, CType, Integer, size_variable
+from stepdown.compiler.frontend.types import Array, Integer, size_variable
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span, encode_text
 
@@ -77,6 +77,8 @@ def _string(cx: Context, units: list[int], element: Integer, span: Span) -> Expr
     if key not in cx.strings:
         cx.strings[key] = symbol = Symbol("", Array(element, len(units)), span, cx.new_label("str"))
         symbol.text, symbol.is_defined = units, True
+        if formats.may_skip_float(units):
+            cx.variadic_types.add("double")
     return tree.Name(cx.strings[key].type, span, cx.strings[key])
 
 
@@ -85,7 +87,7 @@ def _unary(cx: Context, node: c_ast.UnaryOp) -> Expression:
     if operator == "sizeof":
         return _size_of(cx, node)
     if operator == "_Alignof":
-        type = operand_type(cx, node.expr)
+        type, _ = type_name(cx, node.expr)
         size_of(cx, type, span)
         return Number(cx.types.size_t, span, type.align)
     if operator == "&" and isinstance(node.expr, c_ast.ArrayRef):
@@ -103,25 +105,15 @@ def _unary(cx: Context, node: c_ast.UnaryOp) -> Expression:
 
 def _size_of(cx: Context, node: c_ast.UnaryOp) -> Expression:
     if isinstance(node.expr, c_ast.Typename):
-        type, sizes = _type_name(cx, node.expr)
-        return _after(sizes if size_variable(type) else [], size_of(cx, type, node.coord))
+        type, sizes = type_name(cx, node.expr)
+        return tree.after(sizes if size_variable(type) else [], size_of(cx, type, node.coord))
     operand = unevaluated(cx, node.expr)
-    if tree.bit_width(operand):
+    if isinstance(operand, tree.Field) and operand.member.bit_width:
         raise wrong("bad-operand", "`sizeof` does not apply to a bit-field", node.coord)
     suspicions.check_size_of(cx, operand)
-    return _after(
+    return tree.after(
         [value(cx, operand)] if size_variable(operand.type) else [], size_of(cx, operand.type, node.coord)
     )
-
-
-def _type_name(cx: Context, node: c_ast.Typename) -> tuple[CType, list[Expression]]:
-    """The type, and what must run first to find the sizes of its arrays."""
-    mark = len(cx.array_sizes)
-    return type_of(cx, node, node.coord), cx.take_array_sizes(mark)
-
-
-def _after(effects: list[Expression], result: Expression) -> Expression:
-    return tree.Comma(result.type.bare, result.span, effects, result) if effects else result
 
 
 def _binary(cx: Context, node: c_ast.BinaryOp) -> Expression:
@@ -159,8 +151,8 @@ def _comma(cx: Context, node: c_ast.ExprList) -> Expression:
 
 
 def _cast(cx: Context, node: c_ast.Cast) -> Expression:
-    type, sizes = _type_name(cx, node.to_type)
-    return _after(sizes, conversions.cast(cx, expression(cx, node.expr), type, node.coord))
+    type, sizes = type_name(cx, node.to_type)
+    return tree.after(sizes, conversions.cast(cx, expression(cx, node.expr), type, node.coord))
 
 
 def _subscript(cx: Context, node: c_ast.ArrayRef, *, is_accessed: bool = True) -> Expression:
@@ -178,10 +170,11 @@ def _member(cx: Context, node: c_ast.StructRef) -> Expression:
 
 def _compound_literal(cx: Context, node: c_ast.CompoundLiteral) -> Expression:
     label = "" if cx.function else cx.new_label("literal")
-    symbol = Symbol("", type_of(cx, node.type, node.coord), node.coord, label)
+    type, sizes = type_name(cx, node.type)
+    symbol = Symbol("", type, node.coord, label)
     items = initialize(cx, symbol, node.init)
     if cx.function:
-        return tree.CompoundLiteral(symbol.type, node.coord, symbol, items)
+        return tree.after(sizes, tree.CompoundLiteral(symbol.type, node.coord, symbol, items))
     symbol.initial, symbol.is_defined = items, True
     return tree.Name(symbol.type, node.coord, symbol)
 
@@ -189,7 +182,7 @@ def _compound_literal(cx: Context, node: c_ast.CompoundLiteral) -> Expression:
 def _generic_selection(cx: Context, node: c_ast.GenericSelection) -> Expression:
     type = value(cx, unevaluated(cx, node.expr)).type.bare
     listed = [each for each in node.associations if each.type]
-    matches = [each for each in listed if cx.types.are_compatible(type, operand_type(cx, each.type))]
+    matches = [each for each in listed if cx.types.are_compatible(type, type_name(cx, each.type)[0])]
     matches = matches or [each for each in node.associations if not each.type]
     if len(matches) != 1:
         raise wrong("bad-generic", f"`_Generic` has {len(matches) or 'no'} choices for `{type}`", node.coord)

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable
 
 from stepdown.compiler.frontend.types import Bool, CType, Float, Integer, Pointer
+from stepdown.compiler.model import quotient, wrap
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "==": operator.eq,
@@ -16,11 +17,6 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-
-
-def _divide(a: int, b: int) -> int:
-    """C rounds a quotient toward zero."""
-    return a // b if (a < 0) == (b < 0) else -(-a // b)
 
 
 def _divide_floats(a: float, b: float) -> float:
@@ -33,8 +29,8 @@ _INTEGER_OPERATIONS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
-    "/": _divide,
-    "%": lambda a, b: a - _divide(a, b) * b,
+    "/": quotient,
+    "%": lambda a, b: a - quotient(a, b) * b,
     "&": operator.and_,
     "|": operator.or_,
     "^": operator.xor,
@@ -47,11 +43,6 @@ _FLOAT_OPERATIONS: dict[str, Callable[[float, float], float]] = {
     "*": operator.mul,
     "/": _divide_floats,
 }
-
-
-def wrap(value: int, bits: int, is_signed: bool) -> int:
-    bias = is_signed << bits - 1
-    return (value + bias) % (1 << bits) - bias
 
 
 def integer_operation(name: str, a: int, b: int, bits: int) -> int | None:

@@ -19,14 +19,24 @@ SCANNERS = {"scanf", "fscanf", "sscanf"}
 
 _PRINTED = re.compile(r"%[-+ #0']*(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hljztL]?)(.?)", re.DOTALL)
 _SCANNED = re.compile(r"%(\*?)(\d*)(hh|ll|[hljztL]?)(\[\^?\]?[^]]*\]|.?)", re.DOTALL)
+_SKIPPED_FLOAT = re.compile(r"%\*\d*[lL]?[aefg]", re.IGNORECASE)
 _INTEGERS = {"hh": "char", "h": "short", "": "int", "l": "long", "ll": "long long", "L": "long long"}
 _LENGTHS = {"short": "h", "long": "l", "long long": "ll", "double": "l", "long double": "L"}
+
+
+def may_skip_float(units: list[int]) -> bool:
+    """Whether a string has `%*f`, which makes `scanf` read a float though no argument is one."""
+    return ord("%") in units and bool(_SKIPPED_FLOAT.search(_as_text(units)))
+
+
+def _as_text(units: list[int]) -> str:
+    return "".join(chr(unit & 0xFF) for unit in units)
 
 
 def check_format(cx: Context, name: str, format: Expression, arguments: list[Expression]) -> None:
     match format:
         case tree.Convert(operand=tree.AddressOf(operand=tree.Name(symbol=tree.Symbol(text=list(units))))):
-            text = "".join(chr(unit & 0xFF) for unit in units).partition("\0")[0]
+            text = _as_text(units).partition("\0")[0]
         case _:
             return
     is_scanf = name in SCANNERS
@@ -60,13 +70,13 @@ def _wanted_types(cx: Context, text: str, is_scanf: bool) -> Iterator[tuple[str,
 def _wanted_type(cx: Context, length: str, letter: str, is_scanf: bool) -> CType | None:
     types = cx.types
     type: CType | None
-    if letter in tuple("diouxXn"):
+    if letter in tuple("diouxXn" if is_scanf else "bBdiouxXn"):
         special = {"z": types.size_t, "t": types.ptrdiff_t, "j": types.signed[-1]}
         type = special.get(length) or types.named.get(_INTEGERS[length])
     elif letter in tuple("aAeEfFgG"):
         type = types.named.get("double" if length else "float")
     elif letter in ("c", "s", "["):
-        type = types.int if length else types.char
+        type = None if length and (is_scanf or letter == "s") else types.char  # no wide characters
     else:
         type = types.pointer(types.void) if letter == "p" else None
     if type is None:

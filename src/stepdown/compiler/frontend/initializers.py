@@ -19,7 +19,7 @@ from stepdown.compiler.frontend.context import Context, quoted, wrong
 from stepdown.compiler.frontend.conversions import as_if_assigned, constant_range, integer_constant
 from stepdown.compiler.frontend.declarators import require_room, require_size
 from stepdown.compiler.frontend.operators import member_path
-from stepdown.compiler.frontend.parser import is_range
+from stepdown.compiler.frontend.parser import has_effect, is_range
 from stepdown.compiler.frontend.tree import Expression, Item, Symbol
 from stepdown.compiler.frontend.types import (
     CHAR_RANK,
@@ -76,7 +76,9 @@ def initialize(cx: Context, symbol: Symbol, node: c_ast.Node) -> list[Item]:
     """The items for `symbol`, whose type this completes if it is an array of no length."""
     type, role = symbol.type, f"`{symbol.name}`" if symbol.name else "this literal"
     if size_variable(type):
-        raise wrong("bad-initializer", "a variable-length array cannot have an initialiser", node.coord)
+        message = "a variable-length array cannot have an initialiser"
+        help = "even a `const` variable makes the length vary; use `#define` or `enum`"
+        raise wrong("bad-initializer", message, node.coord, help)
     if not isinstance(type, Array):
         require_size(cx, type, role, symbol.span)
     reader = _Reader(cx, role if not isinstance(type, Array | Record) else f"this part of {role}")
@@ -240,7 +242,7 @@ def _without_ranges(cx: Context, node: c_ast.Node) -> Iterator[c_ast.Node]:
     if prod(high - low + 1 for low, high in bounds.values()) > MAX_RANGE:
         message = f"this range is over the limit of {MAX_RANGE:,} elements"
         raise wrong("too-large", message, designators[0].coord, "fill the array with a loop")
-    if _has_effect(node.expr):
+    if has_effect(node.expr):
         message = "the value for a range cannot call or change anything"
         raise wrong("unsupported", message, node.expr.coord, "put it in a variable first")
     for indexes in product(*(range(low, high + 1) for low, high in bounds.values())):
@@ -251,12 +253,6 @@ def _without_ranges(cx: Context, node: c_ast.Node) -> Iterator[c_ast.Node]:
 def _designator(index: int, span: Span) -> c_ast.ArrayDesignator:
     number = c_ast.Constant("number", str(abs(index)), span)
     return c_ast.ArrayDesignator(c_ast.UnaryOp("-", number, span) if index < 0 else number, span)
-
-
-def _has_effect(node: c_ast.Node) -> bool:
-    is_step = isinstance(node, c_ast.UnaryOp) and node.op.endswith(("++", "--"))
-    is_action = isinstance(node, c_ast.FuncCall | c_ast.Assignment | c_ast.Compound)
-    return is_step or is_action or any(map(_has_effect, node))
 
 
 def _is_whole(type: Array | Record, expression: Expression) -> bool:

@@ -8,7 +8,7 @@ the least significant bit, and big-endian targets from the most.
 from __future__ import annotations
 
 from stepdown.compiler.frontend.types import CType, Member, Record
-from stepdown.compiler.model import DataModel
+from stepdown.compiler.model import DataModel, round_up
 from stepdown.tuples import NamedTuple
 
 
@@ -17,10 +17,6 @@ class Declared(NamedTuple):
     type: CType
     align: int
     bit_width: int | None = None
-
-
-def round_up(value: int, step: int) -> int:
-    return -(-value // step) * step
 
 
 def lay_out(record: Record, declared: list[Declared], model: DataModel) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 import re
 
-from stepdown.compiler.frontend.folding import nearest_float, wrap
+from stepdown.compiler.frontend.folding import nearest_float
 from stepdown.compiler.frontend.types import INT_RANK, Float, Integer, Types
+from stepdown.compiler.model import wrap
 from stepdown.source.diagnostics import Mistake, error
 from stepdown.source.text import Span, encode_text
 

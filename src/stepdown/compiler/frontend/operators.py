@@ -35,6 +35,7 @@ from stepdown.compiler.frontend.types import (
     Void,
     part_type,
 )
+from stepdown.compiler.model import wrap
 from stepdown.source.diagnostics import Mistake
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Span
@@ -172,7 +173,7 @@ def _distance(cx: Context, left: Expression, right: Expression, span: Span) -> E
     )
     start, end = tree.constant_address(right), tree.constant_address(left)
     if start and end and start[0] is end[0]:
-        units = Number(type, span, folding.wrap(end[1] - start[1], type.bits, True))
+        units = Number(type, span, wrap(end[1] - start[1], type.bits, True))
     shift = _shift_for(cx, size)
     if shift is None:
         return _combine(cx, "/", units, size, span)
@@ -224,6 +225,8 @@ def conditional(
         raise wrong(
             "type-mismatch", f"the choices of `?:` have types `{then.type}` and `{otherwise.type}`", span
         )
+    if isinstance(then.type, Void) != isinstance(otherwise.type, Void):
+        cx.warn("void-choice", "only one choice of this `?:` has a value, so the whole has none", span)
     then, otherwise = convert(then, type), convert(otherwise, type)
     if isinstance(test, Number):
         return rvalue(then if test.value else otherwise, span)

@@ -15,7 +15,7 @@ from pycparser import c_ast, c_parser
 from stepdown.compiler.frontend.syntax_errors import Position, expected, missing_semicolon, unknown_type
 from stepdown.compiler.frontend.terminals import SPELLINGS, Terminal, as_terminals
 from stepdown.compiler.frontend.tokens import Token, written_at
-from stepdown.source.diagnostics import Mistake, Report, error
+from stepdown.source.diagnostics import Mistake, Report, error, warning
 from stepdown.source.text import Span
 from stepdown.tuples import NamedTuple
 
@@ -49,6 +49,18 @@ def parse(tokens: list[Token], report: Report) -> Syntax:
 
 def is_range(node: c_ast.Node) -> bool:
     return isinstance(node, c_ast.BinaryOp) and node.op == "..."
+
+
+def has_effect(node: c_ast.Node) -> bool:
+    is_step = isinstance(node, c_ast.UnaryOp) and node.op.endswith(("++", "--"))
+    is_action = isinstance(node, c_ast.FuncCall | c_ast.Assignment | c_ast.Compound)
+    return is_step or is_action or any(map(has_effect, node))
+
+
+def _is_old_style(declarator: c_ast.Node) -> bool:
+    """Whether it lists only the names of its parameters, so that their declarations may follow."""
+    listed = declarator.args if isinstance(declarator, c_ast.FuncDecl) else None
+    return bool(listed and isinstance(listed.params[0], c_ast.ID))
 
 
 class _Lexer:
@@ -115,6 +127,18 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
 
     # Grammar
 
+    def _parse_external_declaration(self) -> list[c_ast.Node]:
+        """A definition may leave out `int`, but pycparser then allows no old-style parameters."""
+        if (self._peek_type(), self._peek_type(2)) != ("ID", "LPAREN"):
+            return list(super()._parse_external_declaration())
+        name, declarator = self._peek(), self._parse_id_declarator()
+        if self._peek_type() != "LBRACE" and not (_is_old_style(declarator) and self._starts_declaration()):
+            self._fail("`;` or a function body")
+        message = f"`{name.value}` has no result type, so it returns an `int`"
+        self._report.add(warning("implicit-int", message, name.span))
+        specifiers = self._add_declaration_specifier(None, c_ast.IdentifierType(["int"], name.span), "type")
+        return [self._parse_function_definition(specifiers, declarator)]
+
     def _parse_constant(self) -> c_ast.Node:
         token = self._advance()
         return c_ast.Constant(
@@ -179,7 +203,8 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
             self._fail(wanted)
         before, after = self._terminals[self._mark() - 1 : self._mark() + 1]
         ends_line = after.value == "}" or written_at(before.span).line < written_at(after.span).line
-        if not ends_line or before.value in (";", "{") or before is self._last_unended:
+        is_head = (before.value, after.value) == (")", "{")  # of a function, or of a misspelt `while`
+        if not ends_line or is_head or before.value in (";", "{") or before is self._last_unended:
             self._fail(wanted)
         self._last_unended = before  # carry on as if the `;` were there, but only once in one place
         self._report.add(missing_semicolon(before))
@@ -189,8 +214,7 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
 
     def _parse_function_definition(self, specifiers: object, declarator: c_ast.Node) -> c_ast.Node:
         """`int x int y;` would otherwise be read as an old-style definition, and fail much later."""
-        listed = declarator.args if isinstance(declarator, c_ast.FuncDecl) else None
-        if self._peek_type() != "LBRACE" and not (listed and isinstance(listed.params[0], c_ast.ID)):
+        if self._peek_type() != "LBRACE" and not _is_old_style(declarator):
             raise Mistake(missing_semicolon(self._terminals[self._mark() - 1]))
         return super()._parse_function_definition(specifiers, declarator)
 

@@ -25,6 +25,10 @@ from stepdown.source.text import Source, Span
 MAX_INCLUDE_DEPTH = 100
 _TOKENS_PER_INCLUDE = 50  # what opening a file counts as, so that empty ones meet the limit too
 _MAX_BLANK_LINES = 8
+_FOREIGN_HEADERS = {
+    **dict.fromkeys(("iostream", "cstdio", "bits/stdc++.h"), "this header is C++; C has <stdio.h>"),
+    "conio.h": "only DOS and Windows have this header; use `getchar` from <stdio.h> in place of `getch`",
+}
 
 
 class _Conditional:
@@ -197,7 +201,7 @@ class Preprocessor:
                     failure = mistake.diagnostic
         if name in header_names():
             return header_lines(name)
-        help = did_you_mean(name, header_names())
+        help = _FOREIGN_HEADERS.get(name) or did_you_mean(name, header_names())
         if not help and not is_quoted:
             help = f'the library has no such header; for one of your own, write `#include "{name}"`'
         raise BuildError(*self._report.diagnostics, failure._replace(help=help))

@@ -287,6 +287,10 @@ def remembered(value: Expression) -> tuple[Expression, Name]:
     return Assign(variable.type, value.span, variable, value), variable
 
 
+def after(effects: list[Expression], result: Expression) -> Expression:
+    return Comma(result.type.bare, result.span, effects, result) if effects else result
+
+
 def is_lvalue(expression: Expression) -> bool:
     while isinstance(expression, Field):
         expression = expression.record
@@ -295,8 +299,12 @@ def is_lvalue(expression: Expression) -> bool:
 
 def bit_width(expression: Expression) -> int:
     """Of the bit-field that the value comes from, or 0."""
-    source = expression.target if isinstance(expression, Assign | Update) else expression
-    return source.member.bit_width if isinstance(source, Field) else 0
+    match expression:
+        case Assign(target=source) | Update(target=source) | Comma(value=source):
+            return bit_width(source)
+        case Field(member=member):
+            return member.bit_width
+    return 0
 
 
 def constant_address(pointer: Expression) -> tuple[Symbol | None, int] | None:

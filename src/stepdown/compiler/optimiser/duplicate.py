@@ -36,8 +36,7 @@ def thread_jumps(function: Function, model: DataModel) -> bool:
     """Go straight past a test whose answer is known on the way in, as after an inlined `return 0`."""
     graph, edges = flow.Graph(function), []
     for block in graph.order:
-        is_header = block in graph.loop_of and graph.loop_of[block].header is block
-        if block.phis and not is_header and _is_small_branch(block, MAX_THREADED):
+        if block.phis and not graph.is_header(block) and _is_small_branch(block, MAX_THREADED):
             phi = _deciding_phi(block)
             arrivals = zip(phi.targets, phi.operands, strict=True) if phi else ()
             edges += [(source, block) for source, value in arrivals if isinstance(value, Constant)]

@@ -2,6 +2,9 @@
 
 `optimise` works on IR that knows no machine. `polish` follows lowering: it finds what lowering
 exposed, and shapes the code for selection, without making any operation that the machine lacks.
+
+A function that calls `setjmp` is left as it is. A value that only the second return wants would look
+dead on the way to `longjmp`, and its place in the frame would go to another.
 """
 
 from __future__ import annotations
@@ -52,6 +55,8 @@ def optimise(module: Module, traits: Traits, level: int, check: Callable[[Functi
                 break
 
     for function in inliner.callees_first():
+        if function.calls_setjmp:
+            continue
         flow.prune(function)
         tidy(function)
         if level > 1 and remove_tail_recursion(function) | inliner.inline_calls(function):
@@ -70,7 +75,7 @@ def optimise(module: Module, traits: Traits, level: int, check: Callable[[Functi
             tidy(function)
     remove_unused_definitions(module)
     for function in module.functions:
-        if add_preheaders(function):
+        if not function.calls_setjmp and add_preheaders(function):
             reduce_strength(function, model, traits.registers)
             tidy(function)
         check(function)

@@ -1,7 +1,8 @@
 """Build SSA form: turn each scalar in a slot that no pointer can reach into temps and phis.
 
 This is the method of Cytron, Ferrante, Rosen, Wegman and Zadeck. A variable gets a phi wherever
-two of its definitions may first meet, unless no block reads it before writing it.
+two of its definitions may first meet, unless no block reads it before writing it. If its first
+definition dominates every read, as for a loop's own counter, it needs no phi outside what that dominates.
 """
 
 from __future__ import annotations
@@ -98,7 +99,7 @@ def _frontiers(graph: flow.Graph) -> dict[Block, list[Block]]:
 
 def _place_phis(function: Function, graph: flow.Graph, variables: set[Operand]) -> Phis:
     writers: dict[Operand, dict[Block, None]] = defaultdict(dict)
-    crossing: dict[Operand, Instruction] = {}
+    readers: dict[Operand, dict[Block, Instruction]] = defaultdict(dict)  # that read it before writing it
     for block in graph.order:
         for access in block.instructions:
             if access.op not in (Op.LOAD, Op.STORE) or (variable := access.operands[0]) not in variables:
@@ -106,18 +107,24 @@ def _place_phis(function: Function, graph: flow.Graph, variables: set[Operand]) 
             if access.op is Op.STORE:
                 writers[variable][block] = None
             elif block not in writers[variable]:
-                crossing[variable] = access
+                readers[variable][block] = access
     frontiers = _frontiers(graph)
     phis: Phis = defaultdict(dict)
-    for variable, load in crossing.items():
-        work = list(writers[variable])
+    for variable, loads in readers.items():
+        work, load = list(writers[variable]), next(reversed(loads.values()))
+        starts = (each for each in work[:1] if all(_is_below(graph, each, reader) for reader in loads))
+        start = next(starts, graph.order[0])
         while work:
             for block in frontiers[work.pop()]:
-                if variable not in phis[block]:
+                if variable not in phis[block] and _is_below(graph, start, block):
                     result = function.new_temp(accessed_type(load))
                     phis[block][variable] = Instruction(Op.PHI, result, [], load.span)
                     work.append(block)
     return phis
+
+
+def _is_below(graph: flow.Graph, top: Block, block: Block) -> bool:
+    return top is not block and graph.dominates(top, block)
 
 
 def _rename(function: Function, graph: flow.Graph, variables: set[Operand], phis: Phis) -> None:

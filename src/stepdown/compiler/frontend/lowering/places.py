@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from stepdown.compiler import ir
 from stepdown.compiler.frontend.lowering.builder import Builder, constant, ir_type, is_signed
-from stepdown.compiler.frontend.types import SCALAR, CType, Member
+from stepdown.compiler.frontend.types import SCALAR, CType, Member, Record
 from stepdown.compiler.ir import Op
 from stepdown.tuples import NamedTuple
 
@@ -17,10 +17,10 @@ class Place(NamedTuple):
 
 def load(code: Builder, place: Place) -> ir.Operand:
     """The value of an aggregate is its address."""
-    if _is_misaligned(place.type):
-        aligned = Place(code.temporary(place.type.bare), place.type.bare)
-        _copy(code, aligned.address, place.address, place.type)
-        return load(code, aligned)
+    if _is_misaligned(place.type) or (isinstance(place.type, Record) and place.type.is_volatile):
+        plain = Place(code.temporary(place.type.bare), place.type.bare)
+        _copy(code, plain.address, place.address, place.type)
+        return load(code, plain)
     if not isinstance(place.type, SCALAR):
         return place.address
     value = _load_whole(code, place)
@@ -46,7 +46,8 @@ def _is_misaligned(type: CType) -> bool:
 
 def _copy(code: Builder, destination: ir.Operand, source: ir.Operand, type: CType) -> None:
     if type.size:
-        code.emit(Op.COPY_MEMORY, destination, source, detail=ir.Aggregate(type.size, type.align))
+        shape = ir.Aggregate(type.size, type.align)
+        code.emit(Op.COPY_MEMORY, destination, source, detail=shape).is_volatile = type.is_volatile
 
 
 def extract(code: Builder, whole: ir.Operand, place: Place, shift: int) -> ir.Operand:

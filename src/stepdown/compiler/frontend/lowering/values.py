@@ -206,7 +206,9 @@ class Values(ABC):
         self.branch(node.test, then, otherwise)
         for block, choice in ((then, node.then), (otherwise, node.otherwise)):
             self.code.start(block)
-            if result:
+            if result and (inner := _as_conditional(choice)):  # a whole chain shares one slot
+                self._choose(inner, result)
+            elif result:
                 store(self.code, result, self.value(choice))
             else:
                 self.effect(choice)
@@ -224,6 +226,8 @@ class Values(ABC):
         match node.callee:
             case tree.AddressOf(operand=tree.Name(symbol=Symbol(never_returns=True))):
                 code.emit(Op.UNREACHABLE)
+            case tree.AddressOf(operand=tree.Name(symbol=Symbol(label="setjmp" | "_setjmp"))):
+                code.function.calls_setjmp = True
         if temp and is_used:
             return code.resize(temp, ir_type(node.type), False)
         return space[0] if space else callee
@@ -231,6 +235,12 @@ class Values(ABC):
 
 def _is_float(node: Expression) -> bool:
     return isinstance(node.type, Float)
+
+
+def _as_conditional(node: Expression) -> tree.Conditional | None:
+    while isinstance(node, tree.Convert) and type(node.type) is type(node.operand.type) is Pointer:
+        node = node.operand
+    return node if isinstance(node, tree.Conditional) else None
 
 
 def _is_old_value(node: Expression) -> bool:

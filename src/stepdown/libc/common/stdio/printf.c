@@ -1,8 +1,9 @@
+#include <stdint.h>
 #include <string.h>
 
 #include "digits.h"
 
-enum { MAX_DIGITS = 32 };
+enum { MAX_DIGITS = sizeof(uintmax_t) * __CHAR_BIT__ };
 
 static inline void emit(struct field *field, int c)
 {
@@ -94,9 +95,9 @@ static void print_integer(struct field *field, va_list *arguments, enum length l
         print_text(field, "(nil)", 5);
         return;
     }
-    if (letter == 'p' || (field->is_alternate && base == 16 && count > 0)) {
+    if (letter == 'p' || (field->is_alternate && (base == 16 || base == 2) && count > 0)) {
         prefix[0] = '0';
-        prefix[1] = letter == 'X' ? 'X' : 'x';
+        prefix[1] = letter == 'p' ? 'x' : letter;
     }
     if (zeros <= 0)
         zeros = field->is_alternate && base == 8;
@@ -130,8 +131,8 @@ static void convert(struct field *field, va_list *arguments, enum length length)
 
     if (letter == 'd' || letter == 'i' || letter == 'u') {
         print_integer(field, arguments, length, 10);
-    } else if (lower == 'x' || letter == 'p' || letter == 'o') {
-        print_integer(field, arguments, length, letter == 'o' ? 8 : 16);
+    } else if (lower == 'x' || letter == 'p' || letter == 'o' || lower == 'b') {
+        print_integer(field, arguments, length, letter == 'o' ? 8 : lower == 'b' ? 2 : 16);
     } else if (letter == 's') {
         const char *text = va_arg(*arguments, char *);
         text = text ? text : "(null)";

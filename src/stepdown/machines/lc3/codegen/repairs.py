@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from stepdown.compiler.backend.code import Line, parse_line
 from stepdown.compiler.backend.reach import Reach
-from stepdown.machines.lc3.codegen.rules import other_signs
+from stepdown.machines.lc3.codegen.rules import as_word, other_signs
 
 IMMEDIATES = range(-16, 16)
 OFFSETS = range(-32, 32)
@@ -89,7 +89,7 @@ def _add(result: str, source: str, number: int) -> list[str]:
 
 def _via_r3(line: Line) -> list[str]:
     registers, _, number = line.operands.rpartition(", #")
-    return [f"LD R3, =#{(int(number) + 0x8000) % 0x10000 - 0x8000}", f"{line.operation} {registers}, R3"]
+    return [f"LD R3, =#{as_word(int(number))}", f"{line.operation} {registers}, R3"]
 
 
 def _without_needless_tests(lines: Iterable[Line]) -> Iterator[Line]:

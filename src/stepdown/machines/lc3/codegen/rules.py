@@ -12,19 +12,20 @@ from functools import partial
 from stepdown.compiler.backend.code import Node
 from stepdown.compiler.backend.rules import Kind, Rule, Table, immediate
 from stepdown.compiler.ir import Constant, Op
+from stepdown.compiler.model import wrap
 
 MAX_DOUBLINGS = 5  # a loop takes as many words
 
 
-def _wrapped(number: int) -> int:
-    return (number + 0x8000) % 0x10000 - 0x8000
+def as_word(number: int) -> int:
+    return wrap(number, 16, True)
 
 
 KINDS: dict[str, Kind] = {
     "int": lambda constant: constant.signed,
     "imm5": immediate(-16, 15),
     "inverse": lambda constant: ~constant.signed,
-    "successor": lambda constant: _wrapped(constant.signed + 1),
+    "successor": lambda constant: as_word(constant.signed + 1),
 }
 
 # Comparisons
@@ -56,7 +57,7 @@ def _jump_if(comparison: Node, outcome: bool, label: str) -> str:
 def _against_constant(x: str, number: int, signs: str, is_signed: bool, label: str) -> str:
     """Subtracting can overflow only if the top bits differ, and then they give the answer."""
     test = f"ADD {x}, {x}, #0"
-    difference = f"ADD R3, {x}, #{_wrapped(-number)}" if number else test
+    difference = f"ADD R3, {x}, #{as_word(-number)}" if number else test
     if signs in ("z", "np") or (is_signed and number == 0):
         return f"{difference}; BR{signs} {label}"
     sign = "n" if (number >= 0) == is_signed else "p"

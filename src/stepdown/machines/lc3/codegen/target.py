@@ -64,5 +64,5 @@ class Lc3Target(SmallTarget):
                 yield Line(".FILL", self.address(datum))
             case Numbers(_, [*characters, 0]) if text := escaped_text(characters):
                 yield Line(".STRINGZ", f'"{text}"')
-            case Numbers(_, values):
-                yield from listing(".FILL", [f"#{each - (each >> 15 << 16)}" for each in values])
+            case Numbers():
+                yield from listing(".FILL", [f"#{each}" for each in datum.signed])

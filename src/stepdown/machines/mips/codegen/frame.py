@@ -20,8 +20,9 @@ from collections.abc import Iterator, Sequence
 
 from stepdown.compiler.backend.code import Bank, Line, Node, Place, Register, leaf, parse_line, parse_lines
 from stepdown.compiler.backend.select import Selector
-from stepdown.compiler.backend.target import Argument, Frame, Parameter, round_up
+from stepdown.compiler.backend.target import Argument, Frame, Parameter
 from stepdown.compiler.ir import Address, Aggregate, Op, Signature, Slot, Type, integer
+from stepdown.compiler.model import round_up
 
 # $at is the assembler's, $t9 holds the address of a function called through a pointer, and $fp is kept
 # for functions with variable-length arrays. A double takes an even register and the odd one after it.

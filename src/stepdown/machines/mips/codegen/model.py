@@ -16,5 +16,5 @@ MODEL = DataModel(
     float=FloatFormat(32, 4, 24, 128, has_infinity=True),
     double=FloatFormat(64, 8, 53, 1024, has_infinity=True),
     max_object_size=2**31 - 1,
-    macros=(("__mips__", "1"), ("__mips", "32"), ("__MIPSEL__", "1"), ("__ILP32__", "1")),
+    macros=(("__mips__", "1"), ("__mips", "32"), ("__MIPSEL__", "1")),
 )

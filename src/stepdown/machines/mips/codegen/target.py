@@ -9,7 +9,7 @@ from math import gcd
 
 from stepdown.compiler.backend.code import Line, parse_line, parse_lines
 from stepdown.compiler.backend.select import Selector
-from stepdown.compiler.backend.target import Datum, Frame, Numbers, Target, Zeros
+from stepdown.compiler.backend.target import ESCAPES, Datum, Frame, Numbers, Target, Zeros
 from stepdown.compiler.ir import Address, Global, Module
 from stepdown.machines.mips.codegen.frame import FLOATS, WORDS, MipsFrame
 from stepdown.machines.mips.codegen.model import MODEL
@@ -20,7 +20,6 @@ DATA_DIRECTIVES = {8: ".byte", 16: ".half", 32: ".word"}
 PACKED_DIRECTIVES = {8: ".byte", 16: ".2byte", 32: ".4byte"}  # these do not align themselves
 NUMBERS_PER_LINE = 8
 CHARACTERS_PER_LINE = 72
-ESCAPES = {ord("\n"): "\\n", ord("\t"): "\\t", ord('"'): '\\"', ord("\\"): "\\\\"}
 TEXT = re.compile(rb"[ -~\n\t]+\0?")
 
 # A branch reaches 32767 words, and a line may become four.
@@ -133,7 +132,7 @@ class MipsTarget(Target):
                     piece = bytes(values[start : start + CHARACTERS_PER_LINE])
                     text = piece.rstrip(b"\0").decode().translate(ESCAPES)
                     yield Line(".ascii" if piece[-1] else ".asciiz", f'"{text}"')
-            case Numbers(bits, values):
-                signed = [str(each - (each >> (bits - 1) << bits)) for each in values]
-                for start in range(0, len(values), NUMBERS_PER_LINE):
+            case Numbers(bits):
+                signed = [str(each) for each in datum.signed]
+                for start in range(0, len(signed), NUMBERS_PER_LINE):
                     yield Line(directives[bits], ", ".join(signed[start : start + NUMBERS_PER_LINE]))

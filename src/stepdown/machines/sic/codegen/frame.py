@@ -48,6 +48,8 @@ class SicFrame(StackFrame):
         super().enter(parameters)
         if self.has_arrays:
             self.outgoing = WORD_SIZE
+            # A cell that nothing shares, so that it is still good after a `longjmp`.
+            self.older_arrays.home = Place(self.code.function.new_slot(WORD_SIZE, 1))
             for name in ("__top_array", "__push_array", "__pop_arrays"):
                 self.code.target.symbol(name)
             self.code.into(self.older_arrays, Node(Op.SAVE_STACK, self.code.word_type, []))

@@ -72,8 +72,8 @@ class SicTarget(SmallTarget):
                 yield Line("RESB", str(size))
             case Address():
                 yield Line("WORD", self.address(datum))
-            case Numbers(24, values):
-                yield from listing("WORD", [str(each - (each >> 23 << 24)) for each in values], ",")
+            case Numbers(24):
+                yield from listing("WORD", [str(each) for each in datum.signed], ",")
             case Numbers(8, [*characters, 0]) if text := escaped_text(characters):
                 yield Line("BYTE", f'C"{text}\\0"')
             case Numbers(bits, values):
