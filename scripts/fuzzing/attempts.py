@@ -71,7 +71,7 @@ def random_programs(rng: Random) -> Generator[Attempt, None, None]:
         return kind
 
     policies = [random_code.OPTIMISED] * 3 + [random_code.QUICK, random_code.BLOCKS]
-    for kind in itertools.cycle(random_code.KINDS):
+    for kind in itertools.cycle([*random_code.KINDS, *[random_code.POINTERS] * 4]):
         arguments = kind, rng.randrange(1 << 32), rng.choice(policies)
         yield Attempt(partial(compare, *arguments), f"first_difference{arguments}")
 

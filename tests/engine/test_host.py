@@ -117,3 +117,28 @@ def test_diverging_puts_files_back_where_they_were():
     host.rewind(mark)
     host.diverge()
     assert (host.read_file(handle, 2), host.open("b", READING)) == (b"34", handle + 1)
+
+
+def test_only_different_names_count_as_files_created(monkeypatch):
+    monkeypatch.setattr("stepdown.engine.host.MAX_FILES_CREATED", 2)
+    host = Host()
+    for name in "a", "b", "a", "a", "b":
+        host.close(host.open(name, WRITING))
+    assert not host.warnings
+    with pytest.raises(OSError, match="too many files"):
+        host.open("c", WRITING)
+    assert [each.code for each in host.warnings] == ["too-many-files"]
+
+
+def test_endless_input_is_refused_at_its_limit(monkeypatch):
+    class Endless:
+        is_interactive = False
+
+        def read(self, *, keys, wait):
+            return b"y\n"
+
+    monkeypatch.setattr("stepdown.engine.host.MAX_INPUT_BYTES", 6)
+    host = Host(Endless())
+    assert [host.read_line() for _ in range(3)] == [b"y\n"] * 3
+    with pytest.raises(LimitReached, match="read all that it may: 6 bytes"):
+        host.read_line()

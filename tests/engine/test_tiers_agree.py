@@ -1,7 +1,7 @@
 """Every tier leaves the same state as the stepper, at any step budget."""
 
 import pytest
-from support.random_code import BLOCKS, KINDS, OPTIMISED, QUICK, first_difference
+from support.random_code import BLOCKS, KINDS, OPTIMISED, POINTERS, QUICK, first_difference
 
 POLICIES = {"blocks": BLOCKS, "quick": QUICK, "optimised": OPTIMISED}
 
@@ -11,3 +11,8 @@ POLICIES = {"blocks": BLOCKS, "quick": QUICK, "optimised": OPTIMISED}
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_code_leaves_the_same_state(kind, tier, seed):
     assert first_difference(kind, f"{tier}{seed}", POLICIES[tier]) is None
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_pointers_that_stray_meet_the_same_faults(seed):
+    assert first_difference(POINTERS, seed, OPTIMISED) is None

@@ -7,6 +7,7 @@ Most instructions are chosen to stay in bounds; a few are left to fault or to ov
 import random
 from typing import NamedTuple
 
+from support.random_pointers import PointerProgram
 from support.running import build
 
 import stepdown
@@ -43,6 +44,7 @@ KINDS = {
         "sicxe", "P START 0\ncode RESB 400\ndata RESB 256\n END code", {"dialect": "sictools"}
     ),
 }
+POINTERS = "mips-pointers"
 
 
 class RandomProgram:
@@ -174,7 +176,7 @@ class RandomProgram:
 
 def first_difference(kind, seed, policy):
     """None, or what differs from the stepper and when."""
-    program = RandomProgram(kind, seed)
+    program = PointerProgram(seed) if kind == POINTERS else RandomProgram(kind, seed)
     for wanted, found in zip(program.history(STEPPER), program.history(policy), strict=False):
         if wanted != found:
             return wanted["place"], {

@@ -28,6 +28,7 @@ CAPTURE_LIMIT = 64 << 20
 FILE_LIMIT = 256 << 20
 MAX_OPEN_FILES = 256
 MAX_FILES_CREATED = 10_000
+MAX_INPUT_BYTES = 1 << 30  # all of it is kept, for replays
 MAX_LINE_BYTES = 16 << 20
 MAX_PENDING = 1 << 16
 MAX_WARNINGS = 20
@@ -85,7 +86,7 @@ class Host:
         self._file_limit = self._file_room = file_limit
         self._open: dict[int, File] = {}
         self._openings: dict[int, tuple[str, Opening]] = {}
-        self._created = 0
+        self._created: set[str] = set()
         self._real_clock = real_clock
         self._slept = 0.0
         self._seed = seed
@@ -233,6 +234,10 @@ class Host:
             self.is_waiting = False
         if data == b"":
             self._keyboard = None
+        if data and len(self.input) >= MAX_INPUT_BYTES:
+            raise LimitReached(
+                "input-limit", f"the program has read all that it may: {_bytes(MAX_INPUT_BYTES)}"
+            )
         self.input += data or b""
         return bool(data)
 
@@ -240,8 +245,12 @@ class Host:
 
     def open(self, name: str, how: Opening) -> int:
         def really() -> int:
-            self._created += how.create
-            if len(self._open) >= MAX_OPEN_FILES or (how.create and self._created > MAX_FILES_CREATED):
+            is_one_too_many = (
+                how.create and name not in self._created and len(self._created) >= MAX_FILES_CREATED
+            )
+            if len(self._open) >= MAX_OPEN_FILES or is_one_too_many:
+                limits = f"a program may have {MAX_OPEN_FILES} files open, and create {MAX_FILES_CREATED:,}"
+                self.warn(warning("too-many-files", limits, help="does it close each file?"))
                 raise OSError(errno.EMFILE, "too many files")
             handle = next(number for number in range(3, MAX_OPEN_FILES + 3) if number not in self._open)
             try:
@@ -249,6 +258,7 @@ class Host:
             except PermissionError as refusal:
                 self.warn(warning("file-refused", f"the program may not open `{name}`: {refusal.strerror}"))
                 raise
+            self._created.update([name] * how.create)
             self._openings[handle] = name, how._replace(truncate=False, exclusive=False)
             self._undo.append((self._asked, lambda: self._open.pop(handle).close()))
             return handle
