@@ -10,7 +10,7 @@ from stepdown.assembler.tokens import Cursor, scan
 from stepdown.machines.mips.instructions import ARCHITECTURE
 from stepdown.objects.model import ObjectFile, RelocationType, Section
 from stepdown.source.diagnostics import Mistake, Report
-from stepdown.source.text import Source, Span
+from stepdown.source.text import Source, Span, encode_text
 
 HERE = Span(Source("test", "x"), 0, 1)
 WORD = RelocationType("word", 4, 32, "S + A", lambda s, a, p: s + a)
@@ -109,3 +109,7 @@ def test_only_an_equate_can_be_defined_again():
     assembly.equate(Name("n", HERE), parse("2"))
     assert assembly.number(parse("n")) == 2
     assert code_of(assembly.label, Name("a", HERE)) == "duplicate-symbol"
+
+
+def test_text_keeps_undecoded_bytes_and_survives_half_a_surrogate_pair():
+    assert encode_text("é\udcff\ud83d") == b"\xc3\xa9\xff\xef\xbf\xbd"

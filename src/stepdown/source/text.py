@@ -7,6 +7,7 @@ compiler wrote points at the C behind it.
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -92,4 +93,7 @@ class Span(NamedTuple):
 
 def encode_text(text: str) -> bytes:
     """The bytes of a string literal: UTF-8, and any other bytes just as the file had them."""
-    return text.encode("utf-8", "surrogateescape")
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:  # half of a surrogate pair, which JSON and so a browser can send
+        return re.sub("[\ud800-\udc7f\udd00-\udfff]", "\ufffd", text).encode("utf-8", "surrogateescape")
