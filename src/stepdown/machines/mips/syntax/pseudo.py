@@ -127,14 +127,14 @@ pseudo(
     "Add a number; trap on overflow.",
     "add rd, rs, s16 => addi rd, rs, s16",
     "add rd, rs, imm => at= imm; add rd, rs, $at",
-    "addi rd, rs, imm => at= imm; add rd, rs, $at",
 )
+pseudo("Add a number; trap on overflow.", "addi rd, rs, imm => at= imm; add rd, rs, $at", tools="mars")
 pseudo(
     "Add a number.",
     f"{SHORT} addu rd, rs, short => addiu rd, rs, short",
     "addu rd, rs, imm => at= %far(imm); addu rd, rs, $at",
-    "addiu rd, rs, imm => at= imm; addu rd, rs, $at",
 )
+pseudo("Add a number.", "addiu rd, rs, imm => at= imm; addu rd, rs, $at", tools="mars")
 pseudo(
     "Subtract a number; trap on overflow.",
     f"{SHORT} sub rd, rs, negatable => addi rd, rs, %neg(negatable)",
@@ -158,9 +158,14 @@ for op in ("and", "or", "xor"):
     pseudo(
         summary,
         f"{op} rd, rs, u16 => {op}i rd, rs, u16",
-        f"{op}i rd, rs, imm => at= %far(imm); {op} rd, rs, $at",
         f"{op} rd, u16 => {op}i rd, rd, u16",
+        f"{op}i rd, u16 => {op}i rd, rd, u16",
+    )
+    pseudo(
+        summary,
+        f"{op}i rd, rs, imm => at= %far(imm); {op} rd, rs, $at",
         f"{op}i rd, imm => {op}i rd, rd, imm",
+        tools="mars",
     )
     pseudo(
         summary,

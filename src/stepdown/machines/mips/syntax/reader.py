@@ -148,7 +148,7 @@ class Reader:
         self._recent.append(tokens)
 
     def _note_printed_label(self) -> None:
-        """Text taken for an address mostly points at unused heap, so the run would print nothing, and go on."""
+        """Text taken for an address mostly points at unused heap, so the run would just print nothing."""
         lines = {tuple(each.text for each in line if each.text != ","): line[-1] for line in self._recent}
         if ("li", "$v0", "4") in lines:
             self._printed_from += [last for words, last in lines.items() if words[:-1] == ("lw", "$a0")]

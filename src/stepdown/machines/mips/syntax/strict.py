@@ -12,23 +12,27 @@ from stepdown.assembler.tokens import Token
 from stepdown.isa.table import Instruction
 from stepdown.machines.mips.dialects import DIALECTS, Dialect
 from stepdown.machines.mips.registers import AT
+from stepdown.machines.mips.syntax.data import LISTS
 from stepdown.machines.mips.syntax.directives import DIRECTIVES
 from stepdown.machines.mips.syntax.instructions import is_mnemonic
 from stepdown.machines.mips.syntax.operands import WRITTEN_PARTS, Operand
 from stepdown.machines.mips.syntax.pseudo import ALL, Pseudo
-from stepdown.machines.mips.syntax.scanner import Statement, skip_labels
+from stepdown.machines.mips.syntax.scanner import Statement, skip_labels, span_of
 from stepdown.machines.mips.syntax.unit import REGISTERS, Unit
 from stepdown.source.diagnostics import error
 from stepdown.source.text import Span
 
+LONGEST_SEARCHED = 1000  # characters of a statement; some of the patterns take quadratic time
+
 # The directives that are missing here are GNU's alone.
 _DIRECTIVES = {
     "mars spim gnu": ".text .data .byte .half .word .float .double .ascii .asciiz "
-    ".space .align .globl .extern .set",
+    ".space .align .globl .extern .set "
+    ".ent .end .frame .mask .fmask .file .loc .option",  # MARS only warns of these, and they do nothing
     "mars spim": ".ktext .kdata",
     "mars gnu": ".eqv .macro .include",
     "mars": ".end_macro",
-    "spim gnu": ".rdata .sdata .comm .lcomm .ent .end .frame .mask .fmask .file .loc .option .err",
+    "spim gnu": ".rdata .sdata .comm .lcomm .err",
 }
 _TOOLS_OF_DIRECTIVE = {name: tools for tools, names in _DIRECTIVES.items() for name in names.split()}
 
@@ -41,6 +45,27 @@ _INSTRUCTIONS = (
     (r"c\.(eq|le|lt)\.[sd]|b..zal", "mars spim gnu"),
     (r"b.*l|c\..*|c[ft]c1|tlb.*|sync|ssnop|cache|pref", "spim gnu"),
 )
+
+
+# Patterns in a statement as it was written, with its strings and characters taken out.
+_WRITTEN = (
+    (r"(?<![\w.$])\.k?(?:text|data)\s*[:.]", "mars", "a colon or a directive after a segment's name"),
+    (r"\$\w+\+", "mars", "a sign that touches a register"),
+    (r"\w *- +\w|\.(?:space|align)\s+\w+\s*[-+,]\s*\w", "gnu", "this arithmetic or second operand"),
+    (r"\$\w+\s*,\s*\(\s*-?\d", "gnu", "a number in brackets"),
+    (r"\.(?:word|half|byte)$", "mars gnu", "a list of values that starts on another line"),
+    (r",\s*\+\d|\b0X", "mars gnu", "a number that starts with `+` or `0X`"),
+    (
+        r"\.(?:float|double)\b.*(?<![\w.:])(?<![eE][-+])(?:\d+(?![\d.])|\.\d)",
+        "mars gnu",
+        "a float without digits on both sides of a point",
+    ),
+    (r"\$\w+\s*,\s*(?:,|$)", "mars spim", "a comma with no operand after it"),
+    (r"[\s,]\.$", "spim gnu", "`.` for the current address"),
+    (r"\b0o\d|\$(?:cause|epc|status|badvaddr)\b|[–—−‐‑，：（）]", "", "this spelling"),
+    (r"[^\0-\x7f]", "mars gnu", "characters outside ASCII"),
+)
+_AFTER = {";": ("spim gnu", "`;` between statements"), "/*": ("gnu", "`/*`"), "//": ("", "`//` comments")}
 
 
 class Strictness:
@@ -64,6 +89,7 @@ class Strictness:
 
     def statement(self, tokens: Statement) -> None:
         start = skip_labels(tokens)
+        self._check_written(tokens)
         if start > 2:
             self.require("gnu", "two labels on one line", tokens[2].span)
         for label in tokens[:start:2]:
@@ -72,8 +98,10 @@ class Strictness:
         if start == len(tokens):
             return
         _, word, span = tokens[start]
-        if span.source.text[tokens[-1].span.end : tokens[-1].span.end + 80].lstrip(" \t")[:1] == ";":
-            self.require("spim gnu", "`;` between statements", tokens[-1].span)
+        if self.unit.section.kind == "code" and (word.lower() in LISTS or word.lower() == ".space"):
+            self.require(
+                "spim gnu" if word in (".word", ".space") else "gnu", "this data among instructions", span
+            )
         if word.lower() in DIRECTIVES or word.lower() in (".macro", ".include", ".rept", ".irp", ".if"):
             self.require(_TOOLS_OF_DIRECTIVE.get(word.lower(), "gnu"), f"`{word}`", span)
         if word != word.lower() and (is_mnemonic(word.lower()) or word.lower() in DIRECTIVES):
@@ -82,6 +110,17 @@ class Strictness:
             for before, token in zip(tokens[start:], tokens[start + 1 :], strict=False):
                 if found := _spelling(before, token):
                     self.require(*found, token.span)
+
+    def _check_written(self, tokens: Statement) -> None:
+        span = span_of(tokens)
+        text = re.sub(r"""["“”].*["“”]|['‘’]\S+""", "0", span.text)[:LONGEST_SEARCHED]
+        for pattern, tools, what in _WRITTEN:
+            if re.search(pattern, text):
+                self.require(tools, what, span)
+        rest = span.source.text[span.end : span.end + 80].lstrip(" \t")
+        for mark, (tools, what) in _AFTER.items():
+            if rest.startswith(mark):
+                self.require(tools, what, tokens[-1].span)
 
     def instruction(self, row: Instruction | Pseudo, operands: list[Operand], span: Span) -> None:
         if isinstance(row, Pseudo):
