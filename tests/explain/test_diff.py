@@ -166,6 +166,16 @@ RIGHT = [
     (MIPS, WRITES, "trace"),
     (MIPS, "".join(row.partition(": ")[2] + "\n" for row in WRITES.splitlines()), "trace"),
     (MIPS, "".join(f"{10 * at + 5}{row}\n" for at, row in enumerate(WRITES.splitlines())), "trace"),
+    (MIPS, "".join(f"{4 * at:08x}: {each}\n" for at, each in enumerate(HEX.split())), "memory"),
+    (
+        MIPS,
+        "DEPTH=16;\n" + "".join(f" {at:02x} : {each};\n" for at, each in enumerate(HEX.split())),
+        "memory",
+    ),
+    (MIPS, lines(HEX, "{:d}"), "memory"),
+    (MIPS, lines(f"{HEX} 00000005"), "memory"),  # the data follows the code
+    (MIPS, "10010000 00000005 00000000\n10010010 00000000 00000001 00000000\n10010020 00000000\n", "memory"),
+    (LC3, LC3_TRACE.replace("R1=x0002", "R1=0000000000000010"), "trace"),
 ]
 
 
@@ -239,12 +249,70 @@ WRONG = [
     (MIPS, edited(WRITES, "@00400014: $16 <= 10010000\n", ""), "$s0 = 0x10010000 expected, no such write"),
     (MIPS, edited(WRITES, "*10010000 <= 10010000", "*10010000 <= 00000000"), "M[0x10010000] = 0x10010000"),
     (MIPS, "", "cannot find"),
+    (MIPS, lines(f"{HEX} 00000006"), "no code or data"),
 ]
 
 
 @pytest.mark.parametrize(("source", "yours", "expected"), WRONG, ids=range(len(WRONG)))
 def test_the_mistake_is_named(source, yours, expected):
     assert expected in judge(source, yours).mistake.message
+
+
+SHIFTS = "main: addi $t0, $zero, -4\nsra $t1, $t0, 1\nslt $t2, $t0, $zero\nli $v0, 10\nsyscall\n"
+NAMES = {8: "t0", 9: "t1", 10: "t2", 2: "v0"}
+STUDENTS_FORMS = [
+    "pc=0x{pc:x} R[{number}] = 0x{value:x}",
+    "PC: {pc}, reg[{number}] <- {signed}",
+    "PC = {pc:x}\nR{number} [{name}] = {value:x}",
+    "PC = {pc:08x}\nR{number} ({name}) = {value:032b}",
+    "{pc:#010x}: ${name} -> {value:#x}",
+    "PC={pc:08x} Register {number}: 0 -> {signed}",
+    '{{"pc": "{pc:#x}", "{name}": "{value:#x}"}}',
+    "${name} is modified to {value:#x}\npc is modified to {following:#x}",
+    "# PC={pc:08x} RegWrite=1 WriteReg={number:2} WriteData={value:08x}",
+    "PC={pc:08x} ${name}=#{signed}",
+]
+
+
+@pytest.mark.parametrize("form", STUDENTS_FORMS)
+@pytest.mark.parametrize(
+    ("shifted", "is_less", "cause"),
+    [(-2, 1, None), (0x7FFFFFFE, 1, "copies of the sign"), (-2, 0, "this comparison is signed")],
+)
+def test_a_trace_in_a_students_own_words(form, shifted, is_less, cause):
+    rows = [
+        form.format(
+            pc=pc, following=pc + 4, number=number, name=NAMES[number], signed=value, value=value % 2**32
+        )
+        for pc, number, value in zip(
+            range(0x400000, 0x400010, 4), NAMES, (-4, shifted, is_less, 10), strict=True
+        )
+    ]
+    result = compare([Source("a.s", SHIFTS)], Settings(dialect="mars"), "t", "\n".join(rows).encode())
+    assert cause in result.mistake.message if cause else result.checked == "4 rows, with 4 values"
+
+
+def test_a_grid_of_registers_and_a_count_of_steps():
+    states = ["-4 0 0 0", "-4 -2 0 0", "-4 -2 1 0", "-4 -2 1 0"]
+    grid = "".join(f"Cycle:{n + 1} {0x400000 + 4 * n:08x}\nR08: {each}\n" for n, each in enumerate(states))
+    counted = "".join(f"{n + 1} {0x400000 + 4 * n:08x}\n" for n in range(5))
+    said = [
+        compare([Source("a.s", SHIFTS)], Settings(dialect="mars"), "t", each.encode()).checked
+        for each in (grid, counted)
+    ]
+    assert said == ["4 rows, with 16 values", "5 rows, but only their PCs were read"]
+
+
+def test_a_listing_may_have_the_code_alone():
+    code = [each.split(":")[-1] for each in MIPS.split(".text")[1].strip().splitlines()]
+    listing = "".join(f"{line:30} 0x{word}\n" for line, word in zip(code, HEX.split(), strict=True))
+    assert judge(MIPS, listing).checked == "the code of 10 lines"
+    assert "counts instructions" in judge(MIPS, edited(listing, "1500fffe", "1500fff8")).mistake.message
+
+
+@pytest.mark.parametrize("yours", ["\n" * 500_000 + "0", "0" * 10_001], ids=["lines", "width"])
+def test_a_file_past_the_limit_is_refused(yours):
+    assert judge(MIPS, yours).mistake.code == "too-large"
 
 
 def test_the_wrong_digits_are_marked_in_both_files():

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from stepdown.explain.diff import final, images, listings, objects, symbols, traces
 from stepdown.explain.diff.case import Case
-from stepdown.explain.diff.trace_rows import go_round, read_rows, show_registers
+from stepdown.explain.diff.trace_rows import count_steps, go_round, read_rows, show_registers
 from stepdown.explain.items import reference
 from stepdown.machines import is_same_family
 from stepdown.machines.settings import Settings
@@ -14,6 +14,8 @@ from stepdown.source.diagnostics import BuildError, Diagnostic, Mistake
 from stepdown.source.files import Includer
 from stepdown.toolchain.inputs import Binary, Given, classify
 from stepdown.tuples import NamedTuple
+
+LINES_TO_RECOGNISE = 5000  # as a trace
 
 
 class Kind(NamedTuple):
@@ -92,7 +94,7 @@ def _recognise(case: Case) -> str:
         return "object"
     if not case.is_text:
         return "memory"
-    rows = read_rows(case)
+    rows = read_rows(case, LINES_TO_RECOGNISE)
     if show_registers(rows):
         return "trace"
     listing = listings.Listing(case) if listings.has_mnemonics(case) else None
@@ -102,4 +104,4 @@ def _recognise(case: Case) -> str:
     if named and 8 * len(named) >= len(list(case.lines())):
         return "symbols"
     is_only_pcs = len(rows) > 1 and all(len(row.span.text.split()) == 1 for row in rows)
-    return "trace" if is_only_pcs or go_round(rows) else "memory"
+    return "trace" if is_only_pcs or go_round(rows) or count_steps(rows) else "memory"

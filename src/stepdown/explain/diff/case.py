@@ -20,7 +20,7 @@ MAX_LINES = 500_000
 MAX_LINE_LENGTH = 10_000
 
 _TOKEN = re.compile(r"""[^\s|,:;^()\[\]{}"'=]+""")
-_NUMBER = re.compile(r"(?i)(-?)(0?x|#)?([0-9a-f]{1,512})h?")
+_NUMBER = re.compile(r"(?i)(?P<sign>-?)(?P<prefix>0?x|#)?(?P<late_sign>-?)(?P<digits>[0-9a-f]{1,512})h?")
 
 
 class Token(NamedTuple):
@@ -34,15 +34,21 @@ class Token(NamedTuple):
 def number_in(text: str, radix: int = 16) -> int | None:
     """In `radix`, unless a prefix says otherwise."""
     found = _NUMBER.fullmatch(text)
-    if found and found[2]:
-        radix = 10 if found[2] == "#" else 16
-    return int(found[1] + found[3], radix) if found and (radix == 16 or found[3].isdigit()) else None
+    if found is None:
+        return None
+    radix = radix if not found["prefix"] else 10 if found["prefix"] == "#" else 16
+    sign = found["sign"] or found["late_sign"]
+    return int(sign + found["digits"], radix) if radix == 16 or found["digits"].isdigit() else None
 
 
 def digits_in(text: str) -> str:
     """Of a token that is a hexadecimal number."""
     found = _NUMBER.fullmatch(text)
-    return found[3] if found and not found[1] and found[2] != "#" else ""
+    return found["digits"] if found and "-" not in text and found["prefix"] != "#" else ""
+
+
+def is_binary(digits: str, width: int) -> bool:
+    return len(digits) == width and not digits.strip("01")
 
 
 def tokens_in(span: Span) -> list[Token]:

@@ -131,9 +131,7 @@ def _distance_cause(case: Case, expected: Decoded, field: Field, kind: Relative,
         -right: "the distance is the target less PC, in two's complement if that is negative",
         target: "that is the target's address, but the field holds its distance from the next instruction",
         target // kind.scale: "that is the target's address, but the field holds its distance from PC",
-        ~-right
-        if right < 0
-        else right: "a negative distance is in two's complement: flip the bits and add 1",
+        right - (right < 0): "a negative distance is in two's complement: flip the bits and add 1",
         0: "the field was never filled in: is the label missing from the symbol table?",
     }
     show = case.architecture.hex

@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from stepdown.explain.diff.case import Case, difference, digits_in, tokens_in
+from stepdown.explain.diff.case import Case, difference, digits_in, is_binary, tokens_in
 from stepdown.explain.diff.contents import Contents, Run, check_contents, check_nothing_else, summary
 from stepdown.explain.items import Item
-from stepdown.source.diagnostics import Mistake, error
+from stepdown.source.diagnostics import Mistake, error, note
 from stepdown.source.text import Span
 from stepdown.tuples import NamedTuple
 
 MAX_IMAGE_BYTES = 16 << 20
+MAX_ADDRESS = 1 << 32
+SAMPLE = 200  # items that are looked for
 
 _COMMENT = r"(?:;|//|#|--(?!\s*(?:--|[0-9A-Fa-f]{2}\s|$))|\s\|(?=\S.*\|$)).*"
 _UNKNOWN = re.compile(r"(?i)x{2,}|-{2,}|\.{2,}|\?{2,}|_{2,}")
@@ -35,6 +37,11 @@ def check(case: Case, *, needs_code: bool = False) -> str:
     """Against memory as the loader leaves it. Unless it `needs_code`, the data alone will do."""
     case.reference.loaded()
     dump, unit = read_dump(case), case.architecture.unit_bytes
+    if dump.has_addresses and _counts_from_zero(case, dump):
+        case.notes.append(
+            note("equivalent", f"the addresses in {case.name} are taken to count from the program's start")
+        )
+        dump = dump._replace(has_addresses=False)
     if dump.has_addresses:
         contents = Contents(dump.runs, unit)
         shown = (each for each in _stretches(case) if any(contents.run_at(item.address) for item in each))
@@ -52,6 +59,13 @@ def check(case: Case, *, needs_code: bool = False) -> str:
     return summary(compared)
 
 
+def _counts_from_zero(case: Case, dump: Dump) -> bool:
+    """As the contents of a memory chip do, which knows nothing of where it is wired in."""
+    end = max(run.address + len(run.data) // case.architecture.unit_bytes for run in dump.runs)
+    is_below = all(end <= placed.address for placed in case.reference.sections)
+    return dump.runs[0].address == 0 and is_below and case.reference.settings.load_address is None
+
+
 def _stretches(case: Case) -> list[list[Item]]:
     """The program's items in address order, cut where there is a gap between sections."""
     stretches: list[list[Item]] = []
@@ -65,32 +79,49 @@ def _stretches(case: Case) -> list[list[Item]]:
 
 
 def place(case: Case, dump: Dump) -> tuple[list[Item], Contents]:
-    """A file without addresses holds the stretch of the program that it is most like."""
+    """A file without addresses holds the stretch of the program that it is most like, and maybe others after."""
     unit, word = case.architecture.unit_bytes, case.architecture.word_units
-    bare = Contents(dump.runs, unit)
+    bare, stretches = Contents(dump.runs, unit), _stretches(case)
+    if not stretches:
+        raise Mistake(error("empty-program", "the source makes no code or data to compare with"))
+
+    def matches(items: list[Item], offset: int) -> int:
+        found = (
+            bare.read(each.address - items[0].address + offset, min(each.size, word))
+            for each in items[:SAMPLE]
+        )
+        return sum(
+            bool(data) and item.data.startswith(data) for item, data in zip(items, found, strict=False)
+        )
 
     def likeness(choice: tuple[list[Item], int]) -> tuple[int, bool]:
         items, skip = choice
-        start = items[0].address - skip
-        found = (bare.read(each.address - start, min(each.size, word)) for each in items[:200])
-        same = sum(
-            bool(data) and item.data.startswith(data) for item, data in zip(items, found, strict=False)
-        )
         has_origin = _first_word(case, bare) == items[0].address != 0
-        return same + 2 * (has_origin == bool(skip)), items[0].content == "instruction"
+        return matches(items, skip) + 2 * (has_origin == bool(skip)), items[0].content == "instruction"
 
-    choices = [(items, skip) for items in _stretches(case) for skip in (0, word)]
-    if not choices:
-        raise Mistake(error("empty-program", "the source makes no code or data to compare with"))
-    items, skip = max(choices, key=likeness)
-    start, show = items[0].address, case.architecture.hex
-    if skip and (origin := _first_word(case, bare)) != start:
+    items, offset = max(((items, skip) for items in stretches for skip in (0, word)), key=likeness)
+    if offset and (origin := _first_word(case, bare)) != items[0].address:
+        shown = map(case.architecture.hex, (items[0].address, origin))
         raise Mistake(
-            difference("wrong-address", "origin", show(start), show(origin), "", None, dump.runs[0].span)
+            difference("wrong-address", "origin", next(shown), next(shown), "", None, dump.runs[0].span)
         )
-    runs = [run._replace(address=run.address + start - skip) for run in dump.runs]
-    runs[0] = Run(runs[0].address + skip, runs[0].data[skip * unit :], runs[0].span)
-    return items, Contents(runs, unit)
+    placed, runs = list[Item](), list[Run]()
+    while True:
+        stretches.remove(items)
+        placed += items
+        end = offset + -(-(items[-1].end - items[0].address) // word) * word
+        following = next((each for each in stretches if 2 * matches(each, end) >= len(each[:SAMPLE])), None)
+        runs += _moved(dump.runs, offset, end if following else MAX_ADDRESS, items[0].address, unit)
+        if following is None:
+            return placed, Contents(runs, unit)
+        items, offset = following, end
+
+
+def _moved(runs: list[Run], start: int, end: int, to: int, unit: int) -> Iterator[Run]:
+    for address, data, span in runs:
+        first = max(address, start)
+        if part := data[(first - address) * unit : max(0, end - address) * unit]:
+            yield Run(first - start + to, part, span)
 
 
 def _first_word(case: Case, contents: Contents) -> int:
@@ -122,33 +153,48 @@ def _intel_hex(case: Case) -> Dump:
     return Dump(runs, False)
 
 
-def _rows(case: Case) -> Iterator[_Row]:
+def _rows(case: Case) -> list[_Row]:
     """Lines that start with a number. Headings and comments fall away."""
+    rows, bits = [], case.architecture.word_bits
     for line in case.lines():
         text = re.sub(_COMMENT, "", line.text)
         words = [each.text for each in tokens_in(Span(line.source, line.start, line.start + len(text)))]
         words = words[words[:1] in (["M"], ["Mem"], ["mem"], ["MEM"]) :]
-        joined = "".join(words).replace("_", "")
-        if len(joined) == case.architecture.word_bits and not joined.strip(
-            "01"
-        ):  # in binary, perhaps by fields
-            words = [joined]
-        if words and digits_in(words[0].removeprefix("@").rpartition("*")[2]):
-            yield _Row(words, line)
+        if words and digits_in(words[0].replace("_", "").lstrip("@-").rpartition("*")[2]):
+            rows.append(_Row(words, line))
+    joined = ["".join(row.words).replace("_", "") for row in rows]
+    if 2 * sum(is_binary(each, bits) for each in joined) > len(rows):  # perhaps written field by field
+        return [
+            row._replace(words=[word]) if is_binary(word, bits) else row
+            for row, word in zip(rows, joined, strict=True)
+        ]
+    if _are_decimal(case, joined) and all(len(row.words) == 1 for row in rows):
+        return [row._replace(words=[f"{int(row.words[0]) % (1 << bits):0{bits // 4}x}"]) for row in rows]
+    return [row for row in rows if row.words[0][0] != "-"]
+
+
+def _are_decimal(case: Case, words: list[str]) -> bool:
+    """Whether they are all digits, and some cannot be a word in hexadecimal."""
+    most, architecture = case.architecture.word_bits // 4, case.architecture
+    if len(architecture.instructions.widths) > 1 or not all(
+        re.fullmatch(r"0|-?[1-9][0-9]{0,9}", each) for each in words
+    ):
+        return False
+    return any(each[0] == "-" or len(each) > most for each in words)
 
 
 def _listed(case: Case) -> Dump:
-    rows = list(_rows(case))
+    rows = _rows(case)
     has_addresses = _starts_with_addresses(rows)
     if has_addresses:  # a heading of column numbers has no address of its own
         width = len(rows[-1].words[0])
         rows = [row for row in rows if len(row.words) > 1 and (len(row.words[0]) > 2 or width <= 2)]
+    scale = case.architecture.word_units if not has_addresses or _counts_words(case, rows) else 1
     is_logisim = case.source.text.startswith("v2.0 raw")
     runs, address, total = list[Run](), 0, 0
     for words, span in rows:
         if has_addresses or words[0][0] == "@":
-            address = int(digits_in(words[0].removeprefix("@")) or "0", 16)
-            address *= 1 if has_addresses else case.architecture.word_units  # Verilog counts words
+            address = scale * int(digits_in(words[0].removeprefix("@")) or "0", 16)
             words = words[1:]
         is_fresh = True
         for word in words:
@@ -170,6 +216,15 @@ def _listed(case: Case) -> Dump:
     return Dump(runs, has_addresses)
 
 
+def _counts_words(case: Case, rows: Sequence[_Row]) -> bool:
+    """Whether its addresses go up by one for each whole word, as a hardware tool's do."""
+    bits = case.architecture.word_bits
+    starts = [int(digits_in(row.words[0]) or "0", 16) for row in rows[:2]]
+    if len(starts) < 2 or len(digits_in(rows[0].words[1])) not in (bits // 4, bits):
+        return False
+    return starts[1] - starts[0] == len(rows[0].words) - 1
+
+
 def _starts_with_addresses(rows: Sequence[_Row]) -> bool:
     """Whether nearly every line starts with a number greater than the one before, and has more after it."""
     long = [row for row in rows if len(row.words) > 1 and digits_in(row.words[0])]
@@ -187,7 +242,7 @@ def _starts_with_addresses(rows: Sequence[_Row]) -> bool:
 def _cell(case: Case, digits: str, *, is_word: bool = False) -> bytes:
     """A number, in binary if it has a word's worth of bits. Longer ones are bytes in the order written."""
     architecture, word = case.architecture, case.architecture.word_bits // 8
-    if len(digits) == architecture.word_bits and not digits.strip("01"):
+    if is_binary(digits, architecture.word_bits):
         return int(digits, 2).to_bytes(word, case.reference.image.byte_order)
     size = -(-len(digits) // (2 * architecture.unit_bytes)) * architecture.unit_bytes
     if is_word and len(architecture.instructions.widths) == 1:

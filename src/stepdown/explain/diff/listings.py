@@ -11,9 +11,19 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice, pairwise, starmap
+from operator import eq
 
-from stepdown.explain.diff.case import Case, Token, counted, difference, digits_in, tokens_in, units
+from stepdown.explain.diff.case import (
+    Case,
+    Token,
+    counted,
+    difference,
+    digits_in,
+    is_binary,
+    tokens_in,
+    units,
+)
 from stepdown.explain.diff.fields import check_item, wrong_address
 from stepdown.explain.items import Item
 from stepdown.explain.vocabulary import vocabulary
@@ -54,6 +64,12 @@ class Listing:
         self.entries = list(self._entries())
         self.missing: list[_Entry] = []
         self.rows = list(self._paired()) if case.is_text else []
+        listed = {row.entry.assembled.placed.section for row in self.rows}
+        self.missing = [  # a section of data may be left out whole
+            each
+            for each in self.missing
+            if (section := each.assembled.placed.section) in listed or section.kind == "code"
+        ]
 
     def _entries(self) -> Iterator[_Entry]:
         reference, previous = self.case.reference, None
@@ -65,7 +81,7 @@ class Listing:
 
         def place(pair: tuple[Item, Item]) -> tuple[int, int]:
             """Sections interleave in the source, but a literal is listed where it lies."""
-            span = (pair[0].span, *pair[0].span.calls())[-1]
+            span = pair[0].span.written
             return (0, 0) if self.case.guide.has_records else (ranks.get(id(span.source), 0), span.start)
 
         for assembled, loaded in sorted(pairs, key=place):
@@ -128,9 +144,12 @@ class Listing:
     # Addresses
 
     @cached_property
-    def _address_column(self) -> tuple[int, int, Callable[[_Entry], int]]:
+    def _address_column(self) -> tuple[int, int, Callable[[_Entry], int]] | None:
         """Its position and radix, and how its author counts addresses."""
-        case = self.case
+        case, sample = self.case, self.rows[:SAMPLE]
+        codes = ((self._code(row.numbers[0]), case.reference.hex(row.entry.loaded.data)) for row in sample)
+        if all(len(row.numbers) == 1 for row in sample) and 2 * sum(starmap(eq, codes)) > len(sample):
+            return None  # it has the code alone
         views: list[Callable[[_Entry], int]] = [
             lambda entry: entry.assembled.address,
             lambda entry: case.guide.block_address(entry.assembled.placed.module, entry.assembled.address),
@@ -142,7 +161,7 @@ class Listing:
             column, radix, view = choice
             gaps = [
                 None if (found := _number(row, column, radix)) is None else found - view(row.entry)
-                for row in self.rows[:SAMPLE]
+                for row in sample
             ]
             return gaps.count(0) + 2 * sum(one == other is not None for one, other in pairwise(gaps))
 
@@ -153,27 +172,31 @@ class Listing:
 
     def _address_index(self, row: Row) -> int:
         """It comes sooner in a row that has no line number."""
+        if self._address_column is None:
+            return -1
         column, radix, view = self._address_column
         near = reversed(range(min(column + 1, len(row.numbers))))
         return next((each for each in near if _number(row, each, radix) == view(row.entry)), column)
 
     def check_addresses(self) -> int:
-        case = self.case
+        """How many there were. A listing may have the code alone."""
+        case, previous = self.case, 0
         if not self.rows:
-            raise case.unreadable("the source's lines, each with its address,")
-        (_, radix, view), previous = self._address_column, 0
-        for row in self.rows:
-            index = self._address_index(row)
-            found = _number(row, index, radix)
-            if found is not None and found != view(row.entry):
-                before = [each.assembled for each in self.entries[previous : row.index_]]
-                line, span = row.entry.assembled.span, row.numbers[index].span
-                raise wrong_address(case, "address", line, view(row.entry), found, before, span)
-            previous = row.index_
+            raise case.unreadable("the source's lines, each with its address or code,")
+        if self._address_column:
+            _, radix, view = self._address_column
+            for row in self.rows:
+                index = self._address_index(row)
+                found = _number(row, index, radix)
+                if found is not None and found != view(row.entry):
+                    before = [each.assembled for each in self.entries[previous : row.index_]]
+                    line, span = row.entry.assembled.span, row.numbers[index].span
+                    raise wrong_address(case, "address", line, view(row.entry), found, before, span)
+                previous = row.index_
         for entry in self.missing[:1]:
             span = entry.assembled.span
             case.incomplete(f"line {span.line}: {case.name} has no row for this line", span)
-        return len(self.rows)
+        return len(self.rows) if self._address_column else 0
 
     # Code
 
@@ -207,7 +230,7 @@ class Listing:
 
     def _code(self, token: Token | None) -> str:
         digits, bits = _digits(token).upper() if token else "", self.case.architecture.word_bits
-        return f"{int(digits, 2):0{bits // 4}X}" if len(digits) == bits and not digits.strip("01") else digits
+        return f"{int(digits, 2):0{bits // 4}X}" if is_binary(digits, bits) else digits
 
     def check_code(self, column: Column, *, is_loaded: bool) -> int:
         compared = 0
@@ -263,11 +286,16 @@ def check(case: Case) -> str:
     if code is None:
         raise case.unreadable("a column of object code")
     compared = listing.check_code(code[0], is_loaded=code[1])
-    return f"{counted(addresses, 'address', 'addresses')} and the code of {counted(compared, 'line')}"
+    return (
+        f"{counted(addresses, 'address', 'addresses')} and " * bool(addresses)
+        + f"the code of {counted(compared, 'line')}"
+    )
 
 
 def check_intermediate(case: Case) -> str:
-    return counted(Listing(case).check_addresses(), "address", "addresses")
+    if addresses := Listing(case).check_addresses():
+        return counted(addresses, "address", "addresses")
+    raise case.unreadable("a column of addresses")
 
 
 def _whole(items: list[Item]) -> list[Item]:

@@ -15,15 +15,30 @@ from stepdown.engine.system import System
 from stepdown.explain.diff.case import Case, counted
 from stepdown.explain.formulas import Formulas, State, is_service
 from stepdown.explain.instruction import explain_at, formulas_of
+from stepdown.isa import operations as op
 from stepdown.isa.operands import Immediate, Relative
 from stepdown.isa.table import Decoded
-from stepdown.isa.values import Register
+from stepdown.isa.values import Register, Value
 from stepdown.source.diagnostics import Diagnostic, error
 from stepdown.source.text import Span
 from stepdown.tuples import NamedTuple
 
 Place = Register | int | None  # a register, an address, or the PC
 Guesses = Iterator[tuple[int | None, str]]
+
+# An operation, one that is often put in its place, and what is wrong with that
+_MISTAKEN = (
+    (op.SAR, op.SHR, "this shift must bring in copies of the sign, not zeros"),
+    (op.SHR, op.SAR, "this shift must bring in zeros, not copies of the sign"),
+    (op.SLT, op.ULT, "this comparison is signed"),
+    (op.SLE, op.ULE, "this comparison is signed"),
+    (op.ULT, op.SLT, "this comparison is unsigned"),
+    (op.SDIV, op.UDIV, "this division is signed"),
+    (op.SREM, op.UREM, "this division is signed"),
+    (op.UDIV, op.SDIV, "this division is unsigned"),
+    (op.UREM, op.SREM, "this division is unsigned"),
+    (op.SUB, op.ADD, "that is the sum, not the difference"),
+)
 
 
 class Divergence(NamedTuple):
@@ -86,20 +101,35 @@ def _cause(case: Case, process: Process[System], place: Place, right: int, wrong
         return f"this instruction does not write {place.name}"
     if wrong >> bits > 0 and not (wrong - right) % (1 << bits):
         return f"a result keeps only its low {bits} bits"
+    reversed_bytes = int.from_bytes((right % (1 << bits)).to_bytes(bits // 8), "little")
     guesses = [
         *(_jump_slips(formulas, decoded, right) if place is None else ()),
-        *([(process[place], f"{place.name} was not written")] if isinstance(place, Register) else ()),
+        *(_register_slips(formulas, decoded, place, right) if isinstance(place, Register) else ()),
         *([(decoded.address, "PC has already moved on")] if right == decoded.address + decoded.size else ()),
         *_load_slips(case, formulas, right),
         *_extension_slips(decoded, right),
-        (
-            int.from_bytes((right % (1 << bits)).to_bytes(bits // 8), "little"),
-            "the bytes are in reverse order",
-        ),
+        (reversed_bytes, "the bytes are in reverse order"),
     ]
     return next(
         (why for guess, why in guesses if guess is not None and not (guess - wrong) % (1 << bits)), ""
     )
+
+
+def _register_slips(formulas: Formulas, decoded: Decoded, register: Register, right: int) -> Guesses:
+    def mistaken(value: Value, old: op.Operation, new: op.Operation) -> Value:
+        if not value.operands:
+            return value
+        operands = tuple(mistaken(each, old, new) for each in value.operands)
+        return Value(new if value.operation is old else value.operation, value.width, operands)
+
+    value, jump = dict(formulas.effects.writes)[register], formulas.effects.jump
+    for old, new, why in _MISTAKEN:
+        yield formulas.number(mistaken(value, old, new)), why
+    if jump and jump.kind == "call" and jump.delay == "none":
+        yield right + decoded.size, "a call without a delay slot returns to the very next instruction"
+    elif jump and jump.kind == "call":
+        yield right - decoded.size, "a call returns to the instruction after its delay slot"
+    yield formulas.state.registers[register], f"{register.name} was not written"
 
 
 def _jump_slips(formulas: Formulas, decoded: Decoded, right: int) -> Guesses:

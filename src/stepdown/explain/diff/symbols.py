@@ -116,16 +116,7 @@ def _wrong(
     own = next((each for each in items if each.address == wrong.address), None)
     if previous is None and own and found - expected == own.size:
         cause = "a label takes the location counter's value from before its own line is counted"
-        return Mistake(
-            difference(
-                "wrong-symbol",
-                f"{symbol.name} =",
-                show(expected),
-                show(found),
-                cause,
-                symbol.span,
-                token.span,
-            )
-        )
+        shown = show(expected), show(found)
+        return Mistake(difference("wrong-symbol", f"{symbol.name} =", *shown, cause, symbol.span, token.span))
     before = [each for each in items if (previous.address if previous else 0) <= each.address < wrong.address]
     return wrong_address(case, f"{symbol.name} =", symbol.span, expected, found, before, token.span)

@@ -8,31 +8,16 @@ A row may be spread over several lines. It ends where a name comes round again.
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from itertools import islice
 
-from stepdown.explain.diff.case import Case, Token, digits_in, tokens_in
+from stepdown.explain.diff.case import Case, Token
+from stepdown.explain.diff.trace_lines import Line, LineReader, Shown
 from stepdown.isa.values import Register
 from stepdown.source.text import Span
 from stepdown.tuples import NamedTuple
 
-SAMPLE = 200  # lines that vote on the column that holds the PC
-
-_NUMBER = r"(?:0?x|\#)?-?[0-9a-f]{1,16}\b"
-_ASSIGNMENT = re.compile(
-    rf"""(?ix) (?: (?:\*|(?:\bm(?:em(?:ory)?)?\d*\ ?)?\[) \ * (?P<address>{_NUMBER}) \ *\]?
-                 | (?P<name>\$\ *\d+ | (?<![\w$])\$?[a-z]\w{{0,15}}) )
-        [\ \t]* (?:<=|<-|:=|=|:|←) [\ \t]* (?P<value>{_NUMBER})"""
-)
-
-
-class Shown(NamedTuple):
-    """A register's value, or that of memory at an address."""
-
-    place: Register | int
-    value: Token
+SAMPLE = 200  # lines that vote on where the PC is, and in which radix
 
 
 class Row(NamedTuple):
@@ -41,77 +26,38 @@ class Row(NamedTuple):
     span: Span
 
 
-class _Line(NamedTuple):
-    pc: Token | None
-    shown: list[Shown]
-    bare: list[Token]  # the numbers before anything else
-    span: Span
-
-
-def read_rows(case: Case) -> list[Row]:
-    lines = list(_lines(case))
-    column = None if any(line.pc for line in lines) else _pc_column(case, lines)
+def read_rows(case: Case, most_lines: int | None = None) -> list[Row]:
+    lines = [
+        each for each in _with_pcs(case, [*islice(LineReader(case), most_lines)]) if each.pc or each.shown
+    ]
     rows: list[Row] = []
-    for pc, shown, bare, span in lines:
-        pc = bare[column] if column is not None and column < len(bare) else pc
-        if not (pc or shown):
-            continue
+    for pc, shown, _, span in lines:
         last = rows[-1] if rows else None
+        is_full = last and last.pc and (pc or not lines[0].pc)  # the PC may come first or last
         repeats = last and not {each.place for each in shown}.isdisjoint(each.place for each in last.shown)
-        if last is None or (pc and last.pc) or repeats or len(last.shown) > len(case.architecture.registers):
+        if last is None or is_full or repeats or len(last.shown) > len(case.architecture.registers):
             rows.append(Row(pc, shown, span))
         else:
             rows[-1] = Row(last.pc or pc, last.shown + shown, last.span)
     return rows
 
 
-def _lines(case: Case) -> Iterator[_Line]:
-    @cache
-    def register(name: str) -> Register | None:
-        names = (name.replace(" ", ""), re.sub(r"(?i)^(?:r|reg)(?=\d)", "$", name))
-        return next(
-            (each for each in map(case.architecture.register, names) if each and not each.is_hidden), None
-        )
-
-    heading: list[str] = []
-    for span in case.lines():
-        pairs, end = list[tuple[str | int, Token]](), span.end
-        for found in _ASSIGNMENT.finditer(span.source.text, span.start, span.end):
-            value = Token(found["value"], Span(span.source, *found.span("value")))
-            name = found["name"] or int(digits_in(found["address"]) or "0", 16)
-            if isinstance(name, int) or name.upper() == "PC" or register(name):
-                pairs.append((name, value))
-                end = min(end, found.start())
-        tokens = tokens_in(Span(span.source, span.start, end))
-        names = [each.text for each in tokens]
-        if not pairs and "PC" in map(str.upper, names) and not any(each.isdigit() for each in names):
-            heading = names
-            continue
-        if heading and not pairs and len(tokens) >= len(heading):
-            # Free text, such as the instruction, may fill one column: count the later ones from the right.
-            free = next((index for index, each in enumerate(tokens) if each.number() is None), len(heading))
-            cells = tokens[:free] + tokens[len(tokens) - len(heading) + free :]
-            pairs = [pair for pair in zip(heading, cells, strict=False) if pair[1].number() is not None]
-        pc = next((value for name, value in pairs if str(name).upper() == "PC"), None)
-        shown = [
-            Shown(place, value)
-            for name, value in pairs
-            if (place := name if isinstance(name, int) else register(name)) is not None
-        ]
-        marked = [each._replace(text=each.text.partition("@")[2]) for each in tokens if "@" in each.text]
-        is_marked = bool(marked and shown and marked[0].span.start == tokens[0].span.start)
-        bare = [each for each in (marked[:1] if is_marked else tokens[:6]) if digits_in(each.text)]
-        yield _Line(pc, shown, bare, span)
-
-
-def _pc_column(case: Case, lines: list[_Line]) -> int | None:
-    """The one whose numbers are most often the addresses of instructions."""
+def _with_pcs(case: Case, lines: list[Line]) -> list[Line]:
+    """The PC is in the column, and the radix, that most often give the address of an instruction."""
     code = {each.offset for each in case.reference.image.placements if each.content == "instruction"}
+    if named := [line.pc for line in lines if line.pc][:SAMPLE]:
+        as_hex, as_decimal = (sum(each.number(radix) in code for each in named) for radix in (16, 10))
+        if as_decimal <= as_hex or not all(each.text.isdigit() for each in named):
+            return lines
+        return [line._replace(pc=line.pc and line.pc._replace(text=f"#{line.pc.text}")) for line in lines]
     sample = [line.bare for line in lines if line.bare][:SAMPLE]
     votes = [
         sum(column < len(bare) and bare[column].number() in code for bare in sample) for column in range(3)
     ]
-    return votes.index(max(votes)) if 2 * max(votes) > len(sample) else None
+    if 2 * max(votes) <= len(sample):
+        return lines
+    column = votes.index(max(votes))
+    return [line._replace(pc=line.bare[column]) if column < len(line.bare) else line for line in lines]
 
 
 def show_registers(rows: list[Row]) -> bool:
@@ -119,6 +65,12 @@ def show_registers(rows: list[Row]) -> bool:
     with_registers = [row for row in rows if any(isinstance(each.place, Register) for each in row.shown)]
     is_plain = any(row.pc or "=" in row.span.text or "<-" in row.span.text for row in with_registers)
     return is_plain and 4 * len(with_registers) > len(rows)
+
+
+def count_steps(rows: list[Row]) -> bool:
+    """Whether each row starts with its own number, and has a PC after that."""
+    firsts = [row.span.text.split()[0].strip("[]:") for row in rows if row.pc and row.pc.span.column > 1]
+    return len(rows) > 1 and any(firsts == [str(n + base) for n in range(len(rows))] for base in (0, 1))
 
 
 def go_round(rows: list[Row]) -> bool:

@@ -14,7 +14,8 @@ from stepdown.checker.instructions import effects_at
 from stepdown.checker.tracing import Step, traced
 from stepdown.explain.diff.case import Case, Token, counted, digits_in
 from stepdown.explain.diff.steps import Divergence, Place, describe, start
-from stepdown.explain.diff.trace_rows import Row, Shown, read_rows
+from stepdown.explain.diff.trace_lines import Shown
+from stepdown.explain.diff.trace_rows import Row, read_rows
 from stepdown.explain.formulas import State, is_service
 from stepdown.isa.operands import Bank
 from stepdown.isa.values import Register
@@ -213,17 +214,15 @@ def check(case: Case) -> str:
     if not rows:
         raise case.unreadable("any steps")
     values = [each.value.text for row in rows for each in row.shown]
-    is_whole_state = (
-        len({frozenset(p for p, _ in row.shown if isinstance(p, Register)) for row in rows[:-1]}) < 2
-    )
+    named = {frozenset(place for place, _ in row.shown if isinstance(place, Register)) for row in rows[:-1]}
+    is_whole_state = len(named) < 2
     timings = [(False, True), *[(False, False)] * is_whole_state, (True, True)]
     readings: list[Callable[[_Run], None]] = [
         partial(_Run.by_steps, pc_is_after=pc, values_are_after=after) for pc, after in timings
     ]
     readings += [_Run.by_writes] * bool(values)
-    bare = [each.lstrip("-") for each in values if not each.lower().startswith(("x", "0x", "#"))]
     failures, unfinished = list[_Differs](), list[_Run]()
-    for radix in (16, 10) if bare and all(map(str.isdigit, bare)) else (16,):
+    for radix in _radixes(values, case.architecture.word_bits):
         for reading in readings:
             run = _Run(case, rows, radix)
             try:
@@ -232,9 +231,20 @@ def check(case: Case) -> str:
                 failures.append(failure)
                 continue
             if run.is_over or case.is_partial:
-                return f"{counted(len(rows), 'row')}, with {counted(len(values), 'value')}"
+                compared = (
+                    f"with {counted(len(values), 'value')}" if values else "but only their PCs were read"
+                )
+                return f"{counted(len(rows), 'row')}, {compared}"
             unfinished.append(run)
     for run in unfinished[:1]:
         message = f"{case.name} ends, but the program goes on after {counted(run.process.steps - 1, 'step')}"
         case.incomplete(message, rows[-1].span, "this is the last step shown")
     raise Mistake(describe(case, max(failures, key=lambda each: each.agreed).divergence))
+
+
+def _radixes(values: list[str], word_bits: int) -> tuple[int, ...]:
+    """Those that the values may be in, the likelier first."""
+    bare = [each for each in values if not each.lower().lstrip("-").startswith(("x", "0x", "#"))]
+    if not bare or not all(each.lstrip("-").isdigit() for each in bare):
+        return (16,)
+    return (10, 16) if any(each[0] == "-" or len(each) > word_bits // 4 for each in bare) else (16, 10)
