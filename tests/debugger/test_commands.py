@@ -10,7 +10,9 @@ import pytest
 from support.debugging import EXAMPLES, WORKLOADS
 from support.running import ROOT, cli
 
+import stepdown
 from stepdown.cli.repl import shell, table
+from stepdown.debugger import Session
 
 FACTORIAL, LIST = EXAMPLES / "mips/factorial.s", EXAMPLES / "debugging/list.c"
 
@@ -45,6 +47,35 @@ def test_gdbs_abbreviations_mean_what_they_do_there():
     }
     assert {word: table.find(word).name for word in meant} == meant
     assert {each.group for each in table.COMMANDS.values()} == set(shell.GROUPS)
+
+
+def test_printf_formats_as_c_does():
+    said = answers(
+        LIST, "until 21", r'printf "%4d|%x|%c|%.1f|%%", b.value, -1, 65, a.value / 4.0', r'printf "!\n"'
+    )
+    assert said[-1] == "  20|ffffffff|A|2.5|%!"
+    assert "no value for `%d`" in talk(LIST, 'printf "%d"').err
+
+
+def test_a_fault_in_the_library_selects_the_users_frame(tmp_path):
+    (tmp_path / "a.c").write_text("#include <string.h>\nint main(void) {\nchar *p = 0;\nreturn strlen(p);\n}")
+    assert talk(tmp_path / "a.c", "continue", "print p").out.splitlines()[-1] == "p = 0x00000000"
+
+
+def test_a_jump_is_disassembled_with_its_label():
+    assert any(line.endswith("<sum>") and "jal" in line for line in answers(LIST, "disassemble main"))
+
+
+def test_ctrl_c_just_before_a_wait_for_input_is_not_lost():
+    class Silent:
+        is_interactive = True
+
+        def read(self, **_):
+            pytest.fail("this would wait for ever")
+
+    session = Session(stepdown.build([FACTORIAL]), stdin=Silent())
+    session.on_output = session.interrupt  # as the prompt is printed
+    assert session.run().reason == "interrupted"
 
 
 def test_the_manual_names_every_command():
@@ -178,7 +209,7 @@ def test_at_a_terminal_there_is_completion_repetition_typed_input_and_ctrl_c(tmp
         expect("(stepdown)", "next\r")
         expect("2      syscall")
         expect("(stepdown)", "\r")
-        expect("\x1b[?2004l", "A\n")  # the prompt has given up the terminal
+        expect("\x1b[?2004l", "A")  # the prompt has given up the terminal; an Enter would be left for it
         expect("3      move")
         expect("(stepdown)", "continue\r")
         expect("6565", "\x03")

@@ -41,7 +41,7 @@ RUNS = {
     "sicxe-interrupts": (EXAMPLES / "sic/interrupts.asm", b"", {"options": {"timer-tick": 30}}),
     "sicxe-fib": (WORKLOADS / "sicxe/fib.asm", b"7\n", {}),
 }
-FIXED_PARTS = ("image", "libraries", "settings", "manners", "memory_map")
+FIXED_PARTS = ("image", "libraries", "settings", "manners", "memory_map", "attached")
 
 
 class State(NamedTuple):

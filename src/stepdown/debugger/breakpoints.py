@@ -108,13 +108,8 @@ class Breakpoints:
         here = symbols.line_at(self.inspector.viewpoint(level).pc)
         if not (here or symbols.sources):
             raise Refusal("this program has no source lines", "give a label, or an address as in `*0x3000`")
-        source = (
-            symbols.source_named(match["file"])
-            if match["file"]
-            else here.source
-            if here
-            else symbols.sources[0]
-        )
+        source = here.source if here else symbols.sources[0]
+        source = symbols.source_named(match["file"]) if match["file"] else source
         number = int(match["sign"] + match["number"])
         return Line(source, number + (here.number if here and match["sign"] else 0))
 

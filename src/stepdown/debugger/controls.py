@@ -38,10 +38,7 @@ def with_controls(program: Program, convention: Convention) -> tuple[Program, Co
     Such a routine is told to return to the program's entry point, where no other return goes.
     """
     program = track_calls(program, convention.stack_pointer)
-    depth, first = (
-        depth_register(program),
-        program.free_slot,
-    )
+    depth, first = depth_register(program), program.free_slot
     assert depth
     registers = tuple(
         Register(f"debugger-{name}", slot, 1 if name == "armed" else 32, is_hidden=True)

@@ -111,7 +111,7 @@ class Inspector:
         return [(register, base + offset & mask) for register, offset in registers if register]
 
     def activation(self, level: int) -> Activation:
-        found = next(islice(self.activations(), level, None), None) if level >= 0 else None
+        found = next(islice(self.activations(), level, None), None) if 0 <= level < self.frame_count else None
         if found is None:
             raise Refusal(f"there is no frame {level}")
         return found

@@ -15,6 +15,7 @@ from stepdown.debugger.events import RUNNING, Breakpoint, Change, Event
 from stepdown.debugger.inspector import Inspector
 from stepdown.debugger.keyboard import Typed
 from stepdown.debugger.motions import STEPPED, Motion, Motions
+from stepdown.debugger.printf import printf
 from stepdown.debugger.showing import Shown, examine, show
 from stepdown.debugger.stack import StackFrame, stack_frames
 from stepdown.debugger.timeline import Timeline
@@ -26,6 +27,7 @@ from stepdown.engine.host import CAPTURE_LIMIT, Host, Keyboard
 from stepdown.engine.memory import DEFAULT_LIMIT
 from stepdown.engine.process import Process
 from stepdown.engine.program import Engine
+from stepdown.engine.stops import Pause
 from stepdown.engine.system import System
 from stepdown.source.diagnostics import Diagnostic, note
 from stepdown.toolchain.build import Build
@@ -66,7 +68,7 @@ class Session:
         self.on_output: Callable[[], object] = lambda: None  # called in mid-run, when there may be more
         self._checked_steps = checked_steps
         self._fixed_input = stdin if isinstance(stdin, bytes) else None
-        self._typed = Typed(None if isinstance(stdin, bytes) else stdin, lambda: self.on_output())
+        self._typed = Typed(None if isinstance(stdin, bytes) else stdin, self._before_waiting)
 
         def start() -> Process[System]:
             self._typed.has_ended = False
@@ -154,6 +156,12 @@ class Session:
         self._transcript += data
         self.on_output()
 
+    def _before_waiting(self) -> None:
+        """An interruption that came just before the wait could not break into it."""
+        self.on_output()
+        if self._is_interrupted:
+            raise Pause("interrupted")
+
     def type(self, data: bytes) -> None:
         """Add to the guest's input. Nothing means that the input has ended."""
         if self._fixed_input is not None:
@@ -204,9 +212,8 @@ class Session:
             event = yield from self._motions.forward(self.breakpoints.enabled, goal)
             if event != STEPPED or activation.call is None or activation.is_handler:
                 return event
-            return event._replace(
-                value=returned_value(self.inspector, routine, activation.call.stack_pointer)
-            )
+            value = returned_value(self.inspector, routine, activation.call.stack_pointer)
+            return event._replace(value=value)
 
         return self._drive(backward() if reverse else forward())
 
@@ -290,6 +297,10 @@ class Session:
     def evaluate(self, expression: str, level: int = 0, format: str = "") -> Shown:
         evaluator = self.inspector.present(self.inspector.viewpoint(level))
         return show(evaluator, evaluator.item(evaluator.parse(expression)), expression.strip(), format)
+
+    def format(self, text: str, level: int = 0) -> str:
+        """What `printf` makes of these arguments, such as `"%d\\n", count`."""
+        return printf(self.inspector.present(self.inspector.viewpoint(level)), text)
 
     def address_of(self, expression: str, level: int = 0) -> int:
         evaluator = self.inspector.present(self.inspector.viewpoint(level))

@@ -20,6 +20,7 @@ from stepdown.engine.system import System
 from stepdown.isa.effects import Effects, Jump
 from stepdown.objects.debug import Variable
 from stepdown.objects.image import Image, Located
+from stepdown.objects.model import Placement
 from stepdown.source.suggest import did_you_mean
 from stepdown.source.text import Source, Span
 from stepdown.tuples import NamedTuple
@@ -165,8 +166,7 @@ class Symbols:
         if first.content == "instruction":
             return types.function
         size, bits = index.data_size(address), first.size * types.unit_bits
-        is_quoted = first.content == "data" and any(mark in first.span.text for mark in ('"', "C'", "c'"))
-        element = types.char if is_quoted else raw(bits) if bits in (8, 16) else types.word
+        element = types.char if _is_text(first) else raw(bits) if bits in (8, 16) else types.word
         if size < types.size(element):
             element = raw(types.unit_bits)
         length = size // types.size(element)
@@ -197,6 +197,12 @@ class Symbols:
         raise Refusal(f"{line.source.name} has no code at or after line {line.number}")
 
 
+def _is_text(placement: Placement) -> bool:
+    """Whether its directive has a string, or one character in other quotes for each address that it takes."""
+    pieces = placement.span.text.split("'")
+    return placement.content == "data" and ('"' in pieces[0] or placement.size in map(len, pieces[1:2]))
+
+
 class _Index(ImageMap):
     """What else the debugger knows about one image."""
 
@@ -207,7 +213,7 @@ class _Index(ImageMap):
     def span_at(self, address: int) -> Span | None:
         """A C macro counts as the line that uses it."""
         span = self.span(address)
-        return (span, *span.calls())[-1] if span and self.origin(address) == "compiled" else span
+        return span.written if span and self.origin(address) == "compiled" else span
 
     @cached_property
     def lines(self) -> dict[Source, dict[int, list[int]]]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Generator, Hashable
 from functools import cached_property
-from time import perf_counter
+from time import thread_time
 
 from stepdown.debugger.checking import Checking
 from stepdown.debugger.checkpoints import Checkpoints
@@ -23,7 +23,8 @@ from stepdown.engine.stops import Stop
 from stepdown.engine.system import System
 
 SLICE_SECONDS = 0.015
-RUN_PER_SNAPSHOT = 5  # run for at least so many times as long as the last snapshot took
+RUN_PER_SNAPSHOT = 5  # run for so many times as long as the last snapshot took,
+LONGEST_REPLAY = 0.06  # but for no more seconds than this, unless snapshots would take over half the time
 NEARBY = 2000  # a long replay leaves a checkpoint this far short of its end, for the next step back
 MAX_VARIANTS = 6
 
@@ -66,12 +67,12 @@ class Timeline:
         if is_checked:
             checking.before_run()
         self._arm(traps, goal)
-        began = perf_counter()
+        began = thread_time()
         try:
             stop = process.run(limit - start, SLICE_SECONDS)
         finally:
             process.pauses_for_system = False
-        self._unsaved += perf_counter() - began
+        self._unsaved += thread_time() - began
         self._current.steps_run += process.steps - start
         self._has_arrived |= process.steps > start
         self.furthest = max(self.furthest, process.steps)
@@ -104,9 +105,10 @@ class Timeline:
         return None if stop is None or stop.reason == "interrupted" else stop
 
     def checkpoint(self) -> None:
-        began = perf_counter()
+        began = thread_time()
         self.checkpoints.add(self.process.snapshot())
-        self._interval = max(SLICE_SECONDS, RUN_PER_SNAPSHOT * (perf_counter() - began))
+        cost = thread_time() - began
+        self._interval = max(SLICE_SECONDS, min(RUN_PER_SNAPSHOT * cost, max(LONGEST_REPLAY, cost)))
         self._unsaved = 0.0
 
     def restore(self, snapshot: Snapshot) -> None:

@@ -36,6 +36,11 @@ class Console:
         self.end_line()
         print(text, flush=True)
 
+    def write(self, text: str) -> None:
+        """Part of a line, or several."""
+        print(text, end="", flush=True)
+        self._is_mid_line = not text.endswith("\n") if text else self._is_mid_line
+
     def drive(self, start: Callable[[], Event]) -> Event:
         """See a movement through. Output that a move backwards undoes is shown again when it is redone."""
         session = self.session

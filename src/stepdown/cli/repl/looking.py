@@ -55,6 +55,12 @@ def print_value(shell: Shell, text: str) -> None:
         shell.say(_value(shell, text))
 
 
+@command(GROUP, 'printf "FORMAT", VALUE...')
+def printf(shell: Shell, text: str) -> None:
+    """Show values as C's printf would."""
+    shell.console.write(shell.session.format(text, shell.level))
+
+
 @command(GROUP, "whatis EXPRESSION", "ptype")
 def whatis(shell: Shell, text: str) -> None:
     """Show a value's type."""
@@ -265,6 +271,10 @@ def _record(shell: Shell, text: str) -> Iterator[str]:
     yield f"This is step {shell.session.steps:,}. The run has been as far as step {shell.session.furthest:,}."
 
 
+def _displays(shell: Shell, text: str) -> Iterator[str]:
+    yield from [f"{label}: {each}" for label, each in shell.displays.items()] or ["There are none."]
+
+
 def _reports(shell: Shell, text: str) -> Iterator[str]:
     for step, diagnostic in shell.session.findings:
         yield f"At step {step:,}:"
@@ -289,6 +299,7 @@ TOPICS: dict[str, Callable[[Shell, str], Iterator[str]]] = {
     "breakpoints": _breakpoints,
     "watchpoints": _breakpoints,
     "record": _record,
+    "display": _displays,
     "checks": _reports,
     "screens": _screens,
 }
@@ -298,9 +309,9 @@ _SHORT_TOPICS = {"r": "registers", "re": "registers", "f": "frame"}
 @command(GROUP, "info TOPIC", "i")
 def info(shell: Shell, text: str) -> None:
     """Show registers, locals, args, breakpoints and more. The rest are all-registers, float, frame, record
-    (the step number), checks and screens."""
+    (the step number), display, checks and screens."""
     word, _, rest = text.partition(" ")
-    for line in TOPICS[_SHORT_TOPICS.get(word) or expand(word, TOPICS, "topic")](shell, rest):
+    for line in TOPICS[_SHORT_TOPICS.get(word) or expand(word, TOPICS, "topic", "help info")](shell, rest):
         shell.say(line)
 
 

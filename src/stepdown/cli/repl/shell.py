@@ -15,6 +15,7 @@ from stepdown.source.files import read_source
 
 PROMPT = "(stepdown) "
 MAX_SCRIPT_DEPTH = 10
+UNASKED = ("report", "fault", "limit", "interrupted", "waiting")  # in a library, these select the user's call
 
 GROUPS = (moving.FORWARDS, moving.BACKWARDS, stopping.GROUP, looking.GROUP, looking.CHANGING, "other")
 
@@ -109,6 +110,8 @@ class Shell:
         event = self.console.drive(start)
         self.after_move()
         self.level, self.listed, self.is_by_instruction = 0, None, by_instruction
+        if event.reason in UNASKED and self.session.line is None:
+            self.level = next((each.level for each in self.session.backtrace() if each.line), 0)
         self.is_waiting = event.reason == "waiting"
         self._announce(event)
         if scripts := [line for hit in event.hits for line in self.scripts.get(hit.breakpoint.number, ())]:

@@ -46,7 +46,7 @@ def find(word: str) -> Command:
     return aliased or COMMANDS[expand(word, COMMANDS, "command")]
 
 
-def expand(word: str, names: Iterable[str], what: str) -> str:
+def expand(word: str, names: Iterable[str], what: str, help: str = "help") -> str:
     """The name that `word` is, or is the start of."""
     names = list(names)
     matches = (
@@ -56,7 +56,7 @@ def expand(word: str, names: Iterable[str], what: str) -> str:
         return matches[0]
     if matches:
         raise Refusal(f"which {what} do you mean?", f"it could be {', '.join(matches)}")
-    raise Refusal(f"there is no {what} `{word}`", did_you_mean(word, names) or "`help` lists them")
+    raise Refusal(f"there is no {what} `{word}`", did_you_mean(word, names) or f"`{help}` lists them")
 
 
 def number(text: str, default: int | None = None) -> int:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from stepdown.debugger import Change, Event, Hit, Line, Session, StackFrame
+from stepdown.source.render import printable
 
 MAX_LINE_LENGTH = 240
 MAX_VALUE_LENGTH = 56  # in the drawn stack and in a frame's arguments
@@ -61,7 +62,7 @@ def frame(session: Session, frame: StackFrame, *, numbered: bool = True) -> str:
 
 def clean(text: str) -> str:
     """A source file cannot send the terminal control codes."""
-    return "".join(each if each.isprintable() else "?" for each in text[:MAX_LINE_LENGTH].expandtabs())
+    return printable(text[:MAX_LINE_LENGTH].expandtabs())
 
 
 def source_line(line: Line, mark: str = "") -> str:
@@ -72,10 +73,11 @@ def instruction(session: Session, address: int, mark: str = "") -> tuple[str, in
     """Its line, and the next instruction's address."""
     decoded, architecture = session.process.instruction_at(address), session.process.architecture
     size = decoded.size if decoded else architecture.instruction_align
-    return (
-        f"{mark:<3}{session.symbols.describe(address)}:  {decoded or '(not an instruction)'}",
-        address + size,
-    )
+    effects = session.symbols.effects_at(address)
+    target = effects.jump.target.known if effects and effects.jump else None
+    label = "" if target is None else session.symbols.label_at(target)
+    text = f"{decoded or '(not an instruction)'}{label and f' <{label}>'}"
+    return f"{mark:<3}{session.symbols.describe(address)}:  {text}", address + size
 
 
 def stack(session: Session, frames: Sequence[StackFrame]) -> Iterator[str]:
