@@ -12,7 +12,7 @@ import time
 
 from speed import jobs
 
-SUITES = ("mips", "lc3", "sicxe", "c")
+SUITES = ("mips", "lc3", "sicxe", "c", "more-c")
 TARGET = 3e6
 OPTIONS = ("--check", "--stats", "--diagnostics=json", "--max-steps=100000000")
 

@@ -120,6 +120,21 @@ MISTAKES = {
         sw $zero, 4($sp) # HURT
         addi $sp, $sp, 4; jr $ra""",
     ),
+    "a string's contents for its address": (
+        "bad-pointer",
+        """.data; s: .asciiz "hello"; .text
+        main: la $t0, s
+        lw $t0, 0($t0) # GUILTY
+        lb $a0, 0($t0) # HURT
+        EXIT""",
+    ),
+    "a total that was never cleared": (
+        "uninitialised",
+        """.data; total: .word 0; .text
+        main: addiu $t0, $t0, 3 # GUILTY
+        sw $t0, total # HURT
+        EXIT""",
+    ),
     "counter never stepped": (
         "endless-loop",
         """main: li $t0, 0; li $t1, 0
@@ -131,6 +146,10 @@ MISTAKES = {
 }
 
 IDIOMS = {
+    "a frame dropped by a pseudo-instruction": "main: jal f; EXIT\nf: begin; push $ra; pop $ra; end; jr $ra",
+    "a large block from sbrk": """main: li $a0, 0x2000000; li $v0, 9; syscall
+        addu $v0, $v0, $a0; sw $a0, -4($v0); EXIT""",
+    "an unset register saved in memory": ".data; save: .word 0; .text; main: move $t1, $t0; sw $t1, save; EXIT",
     "callee keeps a temporary": """main: li $t0, 1; jal f; move $a0, $t0; PRINT; EXIT
         f: addi $sp, $sp, -4; sw $t0, 0($sp); li $t0, 2; lw $t0, 0($sp); addi $sp, $sp, 4; jr $ra""",
     "result in a temporary": "main: jal f; move $a0, $t4; PRINT; EXIT f: li $t4, 2; jr $ra",
@@ -233,6 +252,30 @@ def test_deep_recursion_is_no_mistake():
         f: beqz $a0, out; addi $sp, $sp, -8; sw $ra, 0($sp); sw $s0, 4($sp); move $s0, $a0
         addi $a0, $a0, -1; jal f; lw $s0, 4($sp); lw $ra, 0($sp); addi $sp, $sp, 8; out: jr $ra"""
     assert_no_report(mips(text))
+
+
+def test_an_endless_loop_shows_what_set_the_condition_codes():
+    text = ".ORIG x3000\nLD R1, N\nL ADD R1, R1, #-1\nLD R3, N ; GUILTY\nBRp L ; HURT\nHALT\nN .FILL 4\n.END"
+    assert_one_report("endless-loop", text, "lc3")
+
+
+def test_reserved_space_is_named():
+    [report] = check("P START 0\n LDA SUM\n WD #1\nH J H\nSUM RESW 1\n END P\n", "sicxe")
+    assert report.message == "`SUM` is used before anything has set it"
+
+
+@pytest.mark.parametrize(("mistakes", "reports"), [(20, 20), (21, 20)])
+def test_reports_are_limited(mistakes, reports):
+    assert len(check("main: nop\n" + "lw $t0, -4($sp)\n" * mistakes + EXIT)) == reports
+
+
+@pytest.mark.parametrize(("depth", "reports"), [(6999, 1), (7001, 0)])
+def test_calls_are_judged_to_a_depth(depth, reports):
+    text = f"""main: li $a0, {depth - 1}; jal f; EXIT
+    f: addi $sp, $sp, -4; sw $ra, 0($sp); addi $a0, $a0, -1; beqz $a0, last; jal f
+    last: jal g; EXIT
+    g: li $s0, 1; jr $ra"""
+    assert len(check(mips(text))) == reports
 
 
 def test_the_report_has_the_call_stack():

@@ -2,7 +2,7 @@
 
 import pytest
 from support import random_c
-from support.checking import assert_no_report, assert_one_report
+from support.checking import assert_no_report, assert_one_report, check
 
 HEADERS = "#include <setjmp.h>\n#include <stdlib.h>\n#include <string.h>\nvolatile int n = 4, sink;\n"
 
@@ -31,6 +31,20 @@ MISTAKES = {
     "double free": (
         "use-after-free",
         "int main(void) { int *p = malloc(n);\nfree(p); // GUILTY\nfree(p); // HURT\n}",
+    ),
+    "use after free, of a large block": (
+        "use-after-free",
+        """int main(void) { int *p = malloc(100 * sizeof *p); p[99] = 1;
+            free(p); // GUILTY
+            sink = p[99]; // HURT
+        }""",
+    ),
+    "use after realloc has moved it": (
+        "use-after-free",
+        """int main(void) { int *p = calloc(n, sizeof *p), *fence = malloc(n);
+            int *q = realloc(p, 50 * sizeof *p); // GUILTY
+            sink = q[3] + p[3]; // HURT
+        }""",
     ),
     "unset heap": (
         "uninitialised",
@@ -83,6 +97,30 @@ def test_a_mistake_is_reported_in_the_users_line(name):
 def test_the_small_machines_get_the_same_reports(name, machine):
     code, text = MISTAKES[name]
     assert_one_report(code, HEADERS + text, machine, name="test.c")
+
+
+def test_native_code_remembers_more_blocks_than_its_log_holds():
+    text = """int main(void) {
+        int *first = malloc(40); // GUILTY
+        for (int i = 0; i < 5000; i++) { int *p = malloc(8); p[1] = i; sink = p[1]; free(p); }
+        free(first); // GUILTY
+        return first[n]; // HURT
+    }"""
+    assert_one_report("use-after-free", HEADERS + text, name="test.c", max_steps=10**7)
+
+
+@pytest.mark.parametrize("machine", ["lc3", "sicxe"])
+def test_a_null_pointer_is_reported_where_it_does_not_fault(machine):
+    text = "struct pair { int a, b; } *volatile p;\nint main(void) {\nsink = p->b; // HURT\n}"
+    assert_one_report("bad-pointer", HEADERS + text, machine, name="test.c")
+
+
+@pytest.mark.parametrize("machine", ["mips", "lc3", "sicxe"])
+def test_an_unset_variable_is_named_and_the_librarys_own_calls_are_not(machine):
+    text = '#include <stdio.h>\nint main(void) {\nint sum;\nsum += 2;\nprintf("%d", sum);\n}'
+    [report] = check(text, machine, name="test.c")
+    assert report.message == "`sum` is used before anything has set it"
+    assert report.notes[-1] == "in printf\ncalled from main at test.c:5:1"
 
 
 @pytest.mark.parametrize(("machine", "level"), [("mips", 0), ("mips", 2), ("lc3", 1), ("sicxe", 2)])

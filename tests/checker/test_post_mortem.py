@@ -1,5 +1,6 @@
 """A failed run is replayed to find its cause, and nothing outside can tell."""
 
+import pytest
 from support import running
 
 import stepdown
@@ -54,9 +55,10 @@ def test_a_step_limit_gains_its_cause_and_prints_nothing_twice(tmp_path):
     )
 
 
-def test_a_fault_in_the_library_is_shown_at_the_users_line(tmp_path):
+@pytest.mark.parametrize("options", [[], ["--check"]])
+def test_a_fault_in_the_library_is_shown_at_the_users_line(tmp_path, options):
     (tmp_path / "a.c").write_text(WRITES_THEN_FAULTS)
-    finished = running.cli("run", "a.c", cwd=tmp_path)
+    finished = running.cli("run", "a.c", *options, cwd=tmp_path)
     assert finished.status == stepdown.Status.FAULT
     assert "--> a.c:8:" in finished.err
     assert "inside `strlen`" in finished.err

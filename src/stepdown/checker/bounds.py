@@ -74,7 +74,7 @@ class Bounds(Check):
         for register, value in draft.guest_writes:
             if register.slot in self._tags:
                 tag = self._tag(value)
-                if named is not None and not (draft.accesses or draft.effects.jump):
+                if named is not None and _forms_address(draft, value):
                     tag = NO_TAG if value.operation is op.SUB else named
                 is_stack = register in (draft.convention.stack_pointer, draft.convention.return_address)
                 draft[self._tags[register.slot]] = tag if is_followed and not is_stack else NO_TAG
@@ -85,10 +85,8 @@ class Bounds(Check):
 
     def _named(self, draft: Draft) -> Value | None:
         """The tag of the variable that this instruction's line names."""
-        found, placement = (
-            self.context.atlas.map_at(draft.address),
-            self.context.atlas.placement(draft.address),
-        )
+        atlas = self.context.atlas
+        found, placement = atlas.map_at(draft.address), atlas.placement(draft.address)
         if found is None or placement is None or draft.origin not in ("written", "compiled"):
             return None
         if variable := found.variable_named(placement):
@@ -135,13 +133,12 @@ class Bounds(Check):
             draft.check(is_outside(tag, address, size) & is_free, judge, tag, address, token=tag)
         if "use-after-free" in checks and self._heap:
             draft.check(cell.eq(FREED) & is_free, partial(self._judge_freed, place, self._heap), address)
-        store, link = draft.effects.store, register_value(draft.convention.return_address)
+        store, link = draft.effects.store if is_store else None, draft.convention.return_address
         if (
             "overrun" in checks
-            and store
-            and is_store
-            and store.value is not link
             and draft.origin == "written"
+            and store
+            and store.value is not register_value(link)
         ):
             judge = partial(self._judge_saved_return, draft.address)
             draft.check(cell.eq(SAVED_RETURN), judge, address, store.value)
@@ -161,15 +158,18 @@ class Bounds(Check):
             return
         draft.check(is_below, partial(self._judge_below, place, pointer), address, top)
 
-    def _judge_below(self, place: Mark, pointer: Register, process: Run, address: int, top: int) -> Finding:
+    def _judge_below(
+        self, place: Mark, pointer: Register, process: Run, address: int, top: int
+    ) -> Finding | None:
+        atlas, guilty = self.context.atlas, None
+        help = "is this the address of a local variable of a function that has returned?"
+        if atlas.origin(place.address) == "written":
+            help = f"move {pointer.name} down before using the space, and up only after the last load"
+            if (mover := last_writer(process, pointer)) is not None:
+                if atlas.span(mover) == atlas.span(place.address):
+                    return None  # a pseudo-instruction, whose order is not the user's doing
+                guilty = Mark(mover, f"{pointer.name} was last moved here")
         distance = amount(top - address & process.address_mask, process.architecture)
-        mover = (
-            last_writer(process, pointer) if self.context.atlas.origin(place.address) == "written" else None
-        )
-        help = f"move {pointer.name} down before using the space, and up only after the last load"
-        if self.context.atlas.origin(place.address) != "written":
-            help = "is this the address of a local variable of a function that has returned?"
-        guilty = None if mover is None else Mark(mover, f"{pointer.name} was last moved here")
         message = f"this reads {distance} below {pointer.name}, where nothing is safe from being overwritten"
         return Finding("below-stack", message, place, guilty, help)
 
@@ -178,10 +178,8 @@ class Bounds(Check):
         return block and use_after_free(block, place)
 
     def _judge_saved_return(self, at: int, process: Run, address: int, value: int) -> Finding | None:
-        saved, pointer = (
-            process.peek(address, process.architecture.word_bits),
-            self.context.convention.stack_pointer,
-        )
+        saved = process.peek(address, process.architecture.word_bits)
+        pointer = self.context.convention.stack_pointer
         if saved == value or (pointer and address < process[pointer]):
             return None
         inside = at
@@ -264,3 +262,10 @@ class Bounds(Check):
         for register in written:
             if register.slot in self._tags:
                 process[self._tags[register.slot]] = 0
+
+
+def _forms_address(draft: Draft, value: Value) -> bool:
+    """Of a line that names a variable. Where a load was optimised to a copy, it has the variable's value."""
+    bases = (draft.convention.stack_pointer, draft.convention.frame_pointer)
+    is_copy = value.operation is op.REGISTER and all(value.number != each.slot for each in bases if each)
+    return not (draft.accesses or draft.effects.jump or is_copy)

@@ -119,7 +119,11 @@ class Heap(Check):
     def _enter(self, draft: Draft, routine: Routine) -> None:
         is_outermost = register_value(self._busy).eq(0)
         request = REQUESTS[routine.procedure.name](self._argument(draft, 0), self._argument(draft, 1))
-        for index, value in zip((OLD, SIZE, RESULT), request, strict=True):
+        for index, value in (
+            (OLD, request.old),
+            (SIZE, request.size),
+            (RESULT, constant(request.result, 32)),
+        ):
             draft.keep(index, select(is_outermost, value, word_at(index).zext(32)))
         draft.change(self._busy, register_value(self._activations.depth) + 1, is_outermost)
         if "use-after-free" in self.context.checks and request.old is not ZERO:

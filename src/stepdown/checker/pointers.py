@@ -25,7 +25,7 @@ class BadPointers(Check):
     def start(self, process: Run, *, is_fresh: bool) -> None:
         """A grader or a debugger may have put data anywhere, unless the process is fresh."""
         self._knows_all = is_fresh
-        self._has_null = bool(process.memory.region_at(0)) and not self.context.atlas.map_at(0)
+        self._has_null = bool(process.memory.region_at(0)) and not self.context.atlas.is_users(0)
 
     def rewrite(self, draft: Draft) -> None:
         uses = [(ALWAYS, each.address) for each in draft.accesses]

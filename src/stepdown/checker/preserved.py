@@ -228,20 +228,16 @@ class Preserved(Check):
     def _blame(self, process: Run, register: Register, record: int) -> tuple[str, Mark]:
         side, frame, name = process.memory.arena.side, process[self._activations.frame], register.name
         call = Mark(side[LAST_CALL] - 1, f"this call is free to change {name}")
-        (setter, value), (maker_frame, maker) = (
-            divmod(record, 1 << 32),
-            divmod(side[MAKERS + register.slot], 1 << 32),
-        )
+        setter, value = divmod(record, 1 << 32)
+        maker_frame, maker = divmod(side[MAKERS + register.slot], 1 << 32)
         if value == process[register]:
             return "fragile-register", call
         while frame > FRAMES and side[frame - FRAME_WORDS + RECORDS + self._bits[register]] == record:
             frame -= FRAME_WORDS  # it was passed down as an argument
         if maker_frame > frame:
             return "clobbered-register", Mark(maker, f"{name} is overwritten here, during the call")
-        writer, is_recursive = (
-            last_writer(process, register),
-            side[frame + ENTRY] == side[frame + FRAME_WORDS + ENTRY],
-        )
+        writer = last_writer(process, register)
+        is_recursive = side[frame + ENTRY] == side[frame + FRAME_WORDS + ENTRY]
         if writer is None or writer == setter:
             return "clobbered-register", call
         stepped = Mark(writer, f"{name} is changed here, during the call")

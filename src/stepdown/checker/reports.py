@@ -67,6 +67,9 @@ class Reporter:
         frames = islice(calls.frames(process), MAX_FRAMES_READ)
         if len(self.reported) >= MAX_REPORTS or any(each.is_handler for each in frames):
             return
+        placement = self.atlas.placement(finding.hurt.address)
+        if placement and placement.content != "instruction" and self.has_reported("runs-into-data"):
+            return  # what data does when it is run is part of that mistake
         hurt = self.in_users_code(process, finding.hurt)
         cause = finding.guilty and self.atlas.span(finding.guilty.address)
         guilty = (
@@ -115,7 +118,7 @@ class Reporter:
 
     def call_stack(self, process: Run, address: int) -> list[str]:
         """A note, unless it would say nothing. Innermost first, with a run of equal frames on one line."""
-        lines = []
+        lines: list[str] = []
         for line, run in groupby(islice(self._frames(process, address), MAX_FRAMES_READ)):
             count = sum(1 for _ in run)
             more = " or more" * (count >= MAX_FRAMES_READ - 1)

@@ -92,11 +92,8 @@ def _serve(
     *arguments: int,
 ) -> int | None:
     """What a service stores is told one address at a time."""
-    stored, declared, unit = (
-        list[int](),
-        machine.service_registers(process)[1],
-        8 * process.architecture.unit_bytes,
-    )
+    stored: list[int] = []
+    declared, unit = machine.service_registers(process)[1], 8 * process.architecture.unit_bytes
     try:
         target, changed = perform(
             process, action, arguments, lambda start, size: stored.extend(range(start, start + size))

@@ -152,15 +152,14 @@ class Unset(Check):
                 draft[mask] = shade.mask
                 if shade.mask.known != 0:
                     draft[cause] = self._blame(draft, shade.cause, value)
-        if effects.store:
-            stored = effects.store.value
-            self._store(
-                draft, effects.store.address, self._shade(stored) if is_followed else _clean(stored.width)
-            )
-            if draft.origin == "written" and offset_from(self._pointer, effects.store.address) is None:
-                mask, cause = self._shade(stored)
-                is_worked = mask.ne(0) & cause.geu(_UNREAD)
-                draft.check(is_worked, partial(self._judge_stored, draft.address), cause, token=cause + 1)
+        if store := effects.store:
+            shade = self._shade(store.value) if is_followed else _clean(store.value.width)
+            self._store(draft, store.address, shade)
+            if draft.origin == "written" and offset_from(self._pointer, store.address) is None:
+                was_read = shade.mask.ne(0) & shade.cause.geu(_UNREAD)
+                draft.check(
+                    was_read, partial(self._judge_stored, draft.address), shade.cause, token=shade.cause + 1
+                )
         self._pop(draft)
         self._enter(draft)
 
