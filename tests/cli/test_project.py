@@ -174,3 +174,9 @@ def test_places_stay_right_under_mutation():
         for node in leaves(root):
             assert tomllib.loads(f"v = {node.span.text}")["v"] == node.value, text
     assert accepted > 50
+
+
+def test_a_course_can_say_where_floats_are_passed(tmp_path):
+    path = tmp_path / "stepdown.toml"
+    path.write_text('version = 1\nmachine = "mips"\n[convention]\nfloat-arguments = ["$f0", "$f2"]\n')
+    assert stepdown.read_project(path).convention == {"float_arguments": ("$f0", "$f2")}

@@ -24,7 +24,7 @@ Compile, assemble, link, load and run any mix of C, assembly, objects, libraries
 
 Standard output carries the program's output and nothing else. The exit status is the program's own,
 or: 65 it did not build; 66 its input ran out; 67 --check found a mistake; 70 it faulted; 75 it passed
-a memory, output or file limit; 124 it passed the step limit; 130 it was interrupted."""
+a memory, input, output or file limit; 124 it passed the step limit; 130 it was interrupted."""
 
 EXAMPLES = """
 stepdown run hello.s

@@ -29,9 +29,6 @@ from stepdown.toolchain.build import Linked
 VERSION = 1
 CONSOLE = "-"
 
-_ONE_REGISTER = ("return_address", "stack_pointer", "frame_pointer")
-_REGISTERS = ("arguments", "results", "callee_saved", "caller_saved")
-
 
 def read_project(path: str | os.PathLike[str]) -> Settings:
     """The settings that a project file holds. A `BuildError` has all its mistakes."""
@@ -156,15 +153,24 @@ class Readers:
                 raise named.mistake(f"there is no register `{name}`", help)
             return name
 
-        values: dict[str, ConventionValue] = {}
-        for key, each in node.table([name.replace("_", "-") for name in Convention._fields]).items():
-            name = _field(key)
+        def registers(listed: Node) -> tuple[str, ...]:
+            return tuple(map(register, listed.items()))
+
+        readers: dict[str, Callable[[Node], ConventionValue]] = {
+            "return-address": register,
+            "stack-pointer": register,
+            "frame-pointer": register,
+            "arguments": registers,
+            "float-arguments": registers,
+            "results": registers,
+            "callee-saved": registers,
+            "caller-saved": registers,
+            "stack-grows-down": Node.flag,
+            "result-on-stack": Node.flag,
+            "stack-argument-offset": lambda offset: offset.integer(-1024, 1024),
+        }
+        values = {}
+        for key, each in node.table(readers).items():
             with each.checking():
-                if name in _ONE_REGISTER:
-                    values[name] = register(each)
-                elif name in _REGISTERS:
-                    values[name] = tuple(map(register, each.items()))
-                else:
-                    is_flag = isinstance(Convention._field_defaults[name], bool)
-                    values[name] = each.flag() if is_flag else each.integer(-1024, 1024)
+                values[_field(key)] = readers[key](each)
         return values
