@@ -14,6 +14,7 @@ from stepdown.isa.operations import float_bits
 from stepdown.machines.mips.registers import GENERAL, V0
 from stepdown.machines.mips.system import linux
 from stepdown.machines.mips.system.float_text import as_c, as_java
+from stepdown.machines.mips.system.mappings import Mappings
 
 DATA = '.data\ntext: .asciiz "text"\nbuffer: .space 64\n.text\nmain:\n'
 
@@ -259,3 +260,20 @@ def test_no_arguments_to_any_service_or_device_reach_the_host(dialect):
             process[register] = chance.choice(words)
         stop = process.run(100)
         assert stop.reason == "exited" or stop.diagnostic.span, (number, stop)
+
+
+def test_mmap_gives_the_highest_room_and_uses_gaps_again():
+    chance, mappings, used = random.Random(1), Mappings(200), set()
+    for _ in range(2000):
+        if mappings.blocks and chance.random() < 0.45:
+            start = chance.choice([*mappings.blocks])
+            used -= {*range(start, mappings.blocks[start])}
+            mappings.give_back(start)
+        else:
+            size = chance.randint(1, 9)
+            rooms = (at for at in range(200 - size, 19, -1) if used.isdisjoint(range(at, at + size)))
+            start = mappings.take(size, 20)
+            assert start == next(rooms, None)
+            used |= {*range(start, start + size)} if start else set()
+        assert mappings.floor == min(used, default=200)
+        assert mappings.is_free(address := chance.randrange(200)) == (address not in used)

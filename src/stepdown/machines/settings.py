@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from types import MappingProxyType
 
 from stepdown.source.suggest import did_you_mean
 from stepdown.tuples import NamedTuple
@@ -49,7 +48,7 @@ class Settings(NamedTuple):
     delay_slots: bool = False
     arguments: tuple[str, ...] = ()  # the guest's, without its own name
     environment: tuple[str, ...] = ()  # NAME=VALUE; the host's is never passed on
-    devices: Mapping[int, str] = MappingProxyType({})  # a device number's file
+    devices: Mapping[int, str] = {}  # a device number's file
     device_delay: int = 0  # instructions for which a device stays busy
     load_address: int | None = None
     boot: bool = False  # start from reset
@@ -61,10 +60,10 @@ class Settings(NamedTuple):
     defines: tuple[str, ...] = ()  # NAME or NAME=VALUE, for C
     optimise: int = 0
     position_independent: bool = False
-    options: Mapping[str, OptionValue] = MappingProxyType({})  # by the names in `Machine.options`
-    convention: Mapping[str, ConventionValue] = MappingProxyType({})  # by `Convention`'s field names
-    checks: Mapping[str, bool] = MappingProxyType({})  # where a course differs from the checker's defaults
-    cycles: Mapping[str, int] = MappingProxyType({})  # for profiles, by lower-case mnemonic or kind
+    options: Mapping[str, OptionValue] = {}  # by the names in `Machine.options`
+    convention: Mapping[str, ConventionValue] = {}  # by `Convention`'s field names
+    checks: Mapping[str, bool] = {}  # where a course differs from the checker's defaults
+    cycles: Mapping[str, int] = {}  # for profiles, by lower-case mnemonic or kind
     read_from: tuple[str, ...] = ()  # the project file and plug-ins, which nothing may overwrite
 
 

@@ -114,9 +114,9 @@ class Mips(Machine):
     def is_unclaimed(self, process: MipsProcess, address: int) -> bool:
         region = process.memory.region_at(address)
         is_spare = region is not None and region.name in (loading.HEAP, loading.FREE_MEMORY)
-        is_mapped = any(start <= address < end for start, end in process.system.mappings.items())
+        is_free = address >= process.system.heap_top or process.system.mappings.is_free(address)
         is_loaded = any(image.section_at(address) for image in process.images)
-        return is_spare and address >= process[HEAP_END] and not (is_mapped or is_loaded)
+        return is_spare and address >= process[HEAP_END] and is_free and not is_loaded
 
     def add_service(self, number: int, action: Action) -> None:
         if number in (PRINT_INT, PRINT_STRING, PRINT_CHAR):

@@ -133,28 +133,22 @@ def _brk(process: MipsProcess, end: int) -> int:
 
 
 def _mmap(process: MipsProcess, _: int, length: int, protection: int, flags: int) -> int:
-    """Blocks come from the top of the heap's range, from the highest gap that is large enough."""
-    system, size = process.system, align_up(length, PAGE)
+    mappings, size = process.system.mappings, align_up(length, PAGE)
     if not size or flags & (_MAP_FIXED | _MAP_ANONYMOUS) != _MAP_ANONYMOUS:
         _fail(errno.EINVAL)
-    top = system.heap_top
-    for start in sorted(system.mappings, reverse=True):
-        if system.mappings[start] + size <= top:
-            break
-        top = start
-    if top - size < process[HEAP_END] or len(system.mappings) >= MAX_MAPPINGS:
+    start = mappings.take(size, process[HEAP_END]) if len(mappings.blocks) < MAX_MAPPINGS else None
+    if start is None:
         _fail(errno.ENOMEM)
-    system.mappings[top - size] = top
-    process[HEAP_LIMIT] = min(process[HEAP_LIMIT], top - size)
-    return top - size
+    process[HEAP_LIMIT] = mappings.floor
+    return start
 
 
 def _munmap(process: MipsProcess, start: int, length: int) -> int:
     """Part of a block stays reserved, which no program can tell."""
     end, mappings = start + align_up(length, PAGE), process.system.mappings
-    if mappings.get(start) == end:
-        del mappings[start]
-        process[HEAP_LIMIT] = min(mappings, default=process.system.heap_top)
+    if mappings.blocks.get(start) == end:
+        mappings.give_back(start)
+        process[HEAP_LIMIT] = mappings.floor
         _release(process, start, end)
     return 0
 

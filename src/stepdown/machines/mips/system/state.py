@@ -16,6 +16,7 @@ from stepdown.machines.mips.layout import memory_map
 from stepdown.machines.mips.registers import CAUSE, HEAP_END, HEAP_LIMIT, READS_BYTES, SC_IS_SW, STATUS, V0
 from stepdown.machines.mips.system import exceptions, services
 from stepdown.machines.mips.system.manners import manners_of
+from stepdown.machines.mips.system.mappings import Mappings
 from stepdown.machines.settings import Settings
 from stepdown.objects.space import AddressSpace
 
@@ -39,7 +40,7 @@ class MipsSystem(System):
         self.added = added
 
         self.heap_start, self.heap_top = space.heap
-        self.mappings: dict[int, int] = {}  # the start and end of each block that `mmap` gave out
+        self.mappings = Mappings(self.heap_top)
         self.generators: dict[int, int] = {}  # MARS's random streams, but for the one in the registers
         self.prompted_at = -1  # the step at which a dialog last showed its question
 
@@ -111,7 +112,8 @@ class MipsSystem(System):
 
     def copy(self) -> Self:
         twin = copy.copy(self)
-        twin.mappings, twin.generators = dict(self.mappings), dict(self.generators)
+        twin.mappings, twin.generators = self.mappings.copy(), dict(self.generators)
         twin.controls, twin._devices = dict(self.controls), copy.deepcopy(self._devices)
-        twin.attached = copy.deepcopy(self.attached)
+        if self.attached:
+            twin.attached = copy.deepcopy(self.attached)
         return twin
