@@ -9,6 +9,7 @@ FILES = {
     "fault.s": "main: lw $t0, 1($zero)\nli $v0, 17\nli $a0, 3\nsyscall\n",
     "wrong.s": "main: foo $t0\n",
     "spin.s": "nop\nmain: j main\n",
+    "echo.s": "main: li $v0, 5\nsyscall\nmove $a0, $v0\nli $v0, 1\nsyscall\njr $ra\n",
     "count.s": "main: li $v0, 1\nsyscall\n",
     "late.s": "__start: li $a0, 4\nlw $a0, 0($gp)\nmove $t0, $a0\naddu $a0, $a0, $t0\nli $v0, 1\nsyscall\n",
     "start.s": ".globl __start\n__start: li $a0, 8\njal other\nli $v0, 10\nsyscall\n",
@@ -49,7 +50,14 @@ def test_spims_prompt_links_several_files(command):
     assert finished.out.split("\n", 4)[4] == "(spim) (spim) (spim) 8(spim) Reg 4 = 0x00000008 (8)\n(spim) "
 
 
+def test_at_spims_prompt_the_program_reads_what_follows_run(command):
+    finished = command("spim", stdin='load "echo.s"\nrun\n34\nprint $a0\nrun\n56\nexit\n')
+    assert finished.out.endswith("(spim) 34(spim) Reg 4 = 0x00000022 (34)\n(spim) 56(spim) ")
+
+
 MARS = [
+    ("seven.s 0x0-0x4", "7\nMem[0x00000000]\tInvalid address: 0\tInvalid address: 4\t\n"),
+    ("spin.s 0x40", "\nProgram terminated when maximum step limit 64 reached.\n\n"),
     ("seven.s", "7\n"),
     ("me seven.s", "7"),
     ("a seven.s", ""),

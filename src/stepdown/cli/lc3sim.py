@@ -11,6 +11,7 @@ import stepdown
 from stepdown.cli import report
 from stepdown.cli.repl.classic import CODES, CODES_SHIFT, ClassicLc3
 from stepdown.cli.repl.console import Console
+from stepdown.cli.shared_input import SharedInput
 from stepdown.debugger import Event
 from stepdown.engine.stops import InputEnded
 from stepdown.engine.terminal import Pipe, keyboard
@@ -24,9 +25,13 @@ from stepdown.source.text import encode_text
 USAGE = """\
 usage: stepdown lc3sim [FILE.obj | FILE.sym | -s SCRIPT]
 
-Take the classic simulator's commands, from standard input or from a script.
+Take the classic simulator's commands, from standard input or from a script, and answer in its lines.
+
+commands:
+  {commands}
 
 examples:
+  stepdown lc3sim count.obj
   stepdown lc3sim -s grade.txt"""
 
 # As many lines as lc3sim's own, since scripts cut them off by number.
@@ -74,22 +79,6 @@ OPTIONS = {
 }
 
 
-class Stream:
-    """Bytes that commands and the guest take turns to read."""
-
-    def __init__(self, data: bytes = b"", more: Pipe | None = None) -> None:
-        self.data = bytearray(data)
-        self.more = more
-
-    def line(self) -> str | None:
-        while b"\n" not in self.data and self.more and (piece := self.more.read(keys=False, wait=True)):
-            self.data += piece
-        end = self.data.find(b"\n") + 1 or len(self.data)
-        line = self.data[:end].decode(errors="surrogateescape")
-        del self.data[:end]
-        return line.strip() if line else None
-
-
 class Misused(Exception):
     """The command's line of help is the answer."""
 
@@ -100,7 +89,7 @@ class Simulator:
     def __init__(self, keys: Pipe) -> None:
         self.is_interactive = keys.is_interactive
         self.keys = keys
-        self.streams = [Stream(more=keys)]  # standard input, then the scripts under way
+        self.streams = [SharedInput(more=keys)]  # standard input, then the scripts under way
         self.scripts_use_stdin = True
         self.is_abandoning_scripts = False
         self.machine = ClassicLc3(self)
@@ -109,7 +98,7 @@ class Simulator:
         print(BANNER + HALTING + self.machine.registers())
 
     @property
-    def guest_stream(self) -> Stream:
+    def guest_stream(self) -> SharedInput:
         return self.streams[0 if self.scripts_use_stdin else -1]
 
     def read(self, *, keys: bool, wait: bool) -> bytes | None:
@@ -162,12 +151,11 @@ class Simulator:
         machine, stream = self.machine, self.guest_stream
         host = machine.process.host
         with machine.session.editing():
-            host.input += stream.data
+            stream.lend(host)
         event = self.console.drive(start)
         self.keys.close()
         self.conclude(event)
-        stream.data = host.input[host.position :]  # what the guest has not read may be commands
-        del host.input[host.position :]
+        stream.take_back(host)
 
     def conclude(self, event: Event) -> None:
         machine = self.machine
@@ -313,7 +301,7 @@ class Simulator:
 
     def do_execute(self, path: str) -> None:
         try:
-            script = Stream(encode_text(read_source(path).text))
+            script = SharedInput(encode_text(read_source(path).text))
         except BuildError:
             print(f'Cannot open script file "{path}".')
             self.is_abandoning_scripts = len(self.streams) > 1
@@ -347,7 +335,7 @@ class Simulator:
 def main(arguments: list[str]) -> int:
     is_scripted = len(arguments) == 2 and arguments[0] == "-s"
     if not is_scripted and (len(arguments) > 1 or arguments in (["-h"], ["--help"])):
-        print(USAGE)
+        print(USAGE.format(commands="\n  ".join(HELP.values())))
         return 0
     keys = keyboard(sys.stdin)
     try:

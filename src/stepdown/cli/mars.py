@@ -12,11 +12,10 @@ from stepdown.cli import report
 from stepdown.cli.console import console, drive
 from stepdown.cli.options import project_settings
 from stepdown.cli.outputs import write_outputs
-from stepdown.engine.process import Process
-from stepdown.engine.system import System
 from stepdown.machines.mips.instructions import ARCHITECTURE
 from stepdown.machines.mips.registers import FLOATS, GENERAL, RA
 from stepdown.machines.mips.system import dumps
+from stepdown.machines.mips.system.state import MipsProcess
 from stepdown.machines.settings import OptionValue
 from stepdown.source.diagnostics import Diagnostic
 
@@ -53,6 +52,10 @@ _MEMORY_MAPS = {
     "default": "default",
     "compactdataatzero": "compact-data",
     "compacttextatzero": "compact-text",
+}
+_INCOMPLETE = {
+    "dump": "needs a part, a form and a file, as in `dump .text HexText code.txt`",
+    "mc": "needs Default, CompactDataAtZero or CompactTextAtZero after it",
 }
 _SUFFIXES = (".asm", ".s")
 
@@ -94,12 +97,13 @@ class Request:
             self.registers.append("$" + word.removeprefix("$"))
         elif os.path.exists(word):
             self.files.append(word)
-        elif re.fullmatch(r"-?\d{1,18}", word):
-            self.max_steps = int(word) if int(word) > 0 else None
+        elif re.fullmatch(r"-?\d{1,18}|0x[\da-f]{1,8}", name):
+            self.max_steps = max(0, int(name, 16 if "x" in name else 10)) or None
         elif addresses := dumps.address_range(word):
             self.ranges.append(addresses)
         else:
-            self.complaints.append(f"`{word}` is not an option, a register, a range of words or a file")
+            problem = _INCOMPLETE.get(name, "is not an option, a register, a range of words or a file")
+            self.complaints.append(f"`{word}` {problem}")
 
     def say(self, text: str) -> None:
         print(text, file=sys.stderr if "me" in self.flags else sys.stdout, flush=True)
@@ -167,7 +171,7 @@ def main(arguments: list[str]) -> int:
     return status
 
 
-def _simulate(request: Request, process: Process[System]) -> int:
+def _simulate(request: Request, process: MipsProcess) -> int:
     process[RA] = 0
     if "sm" in request.flags and (start := process.images[0].find("main")):
         process.go_to(start.address)

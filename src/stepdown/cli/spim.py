@@ -8,6 +8,8 @@ import stepdown
 from stepdown.cli import report
 from stepdown.cli.console import console, drive
 from stepdown.cli.options import project_settings
+from stepdown.cli.shared_input import SharedInput
+from stepdown.engine.terminal import keyboard
 from stepdown.machines.mips.instructions import ARCHITECTURE
 from stepdown.machines.mips.load_delay import with_delayed_loads
 from stepdown.machines.mips.system.options import SPIM_BANNER
@@ -129,13 +131,19 @@ def main(arguments: list[str]) -> int:
         print(BANNER)
     if request.has_handler:
         print(f"Loaded: {request.handler_file or 'the built-in start-up code and exception handler'}")
-    result = _run(request, settings, request.files) if request.files else _converse(request, settings)
+    result = (
+        _run(request, settings, request.files, SharedInput())
+        if request.files
+        else _converse(request, settings)
+    )
     if result is None:
         return 0
     return result.status if result.stop.reason in ("exited", "interrupted") else 0
 
 
-def _run(request: Request, settings: stepdown.Settings, files: list[str]) -> stepdown.Result | None:
+def _run(
+    request: Request, settings: stepdown.Settings, files: list[str], unread: SharedInput
+) -> stepdown.Result | None:
     sys.stdout.flush()
     try:
         built = stepdown.build([*filter(None, [request.handler_file]), *files], settings)
@@ -146,7 +154,9 @@ def _run(request: Request, settings: stepdown.Settings, files: list[str]) -> ste
         report.diagnostics(built.diagnostics)
     program = with_delayed_loads(built.program) if "delayed_loads" in request.switches else built.program
     with console(built) as host:
+        unread.lend(host)
         result = drive(program.start(host))
+        unread.take_back(host)
     if result.stop.diagnostic:
         report.diagnostic(result.stop.diagnostic)
     return result
@@ -155,26 +165,26 @@ def _run(request: Request, settings: stepdown.Settings, files: list[str]) -> ste
 def _converse(request: Request, settings: stepdown.Settings) -> stepdown.Result | None:
     """SPIM's prompt, which is how scripts make it link several files. Commands may be abbreviated."""
     files: list[str] = []
-    result = None
+    result, typing = None, SharedInput(more=keyboard(sys.stdin))
     while True:
         print(PROMPT, end="", flush=True)
-        line = sys.stdin.readline()
-        typed, _, operand = (part.strip() for part in line.strip().partition(" "))
+        line = typing.line()
+        typed, _, operand = (part.strip() for part in (line or "").partition(" "))
         commands = ("run", "read", "reinitialize", "load", "print", "exit", "quit")
         command = next((each for each in commands if typed and each.startswith(typed)), None)
         register = ARCHITECTURE.register(operand)
-        if not line or command in ("exit", "quit"):
+        if line is None or command in ("exit", "quit"):
             return result
         if command in ("load", "read"):
             files.append(operand.strip('"'))
         elif command == "reinitialize":
             files, result = [], None
         elif command == "run" and files:
-            result = _run(request, settings, files)
+            result = _run(request, settings, files, typing)
         elif command == "print" and register and register.group == "general" and result:
             value, signed = result.process[register], result.process.signed(register)
             print(f"Reg {register.slot} = 0x{value:08x} ({signed})")
         elif typed:
             report.failure(
-                "usage", f"cannot `{line.strip()}` here", "to step through a program, use `stepdown debug`"
+                "usage", f"cannot `{line}` here", "to step through a program, use `stepdown debug`"
             )

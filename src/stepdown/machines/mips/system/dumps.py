@@ -6,8 +6,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from stepdown.engine.process import Process
-from stepdown.engine.system import System
 from stepdown.machines.mips.registers import FLOATS, upper_half
 from stepdown.machines.mips.system.float_text import as_java
 
@@ -41,7 +39,7 @@ def address_range(text: str) -> range | None:
     return None if first % 4 or last % 4 or last >> 32 else range(first, last + 4, 4)
 
 
-def register_text(process: Process[System], name: str, form: str) -> str:
+def register_text(process: MipsProcess, name: str, form: str) -> str:
     """An even floating-point register is shown twice: alone, and as a double."""
     register = process.architecture.register(name)
     assert register is not None
@@ -56,10 +54,15 @@ def register_text(process: Process[System], name: str, form: str) -> str:
     return both[0] if FLOATS.index(register) % 2 else "\t".join(both)
 
 
-def memory_rows(process: Process[System], addresses: range, form: str) -> Iterator[tuple[int, str]]:
+def memory_rows(process: MipsProcess, addresses: range, form: str) -> Iterator[tuple[int, str]]:
+    def word(address: int) -> str:
+        if process.memory.region_at(address) is None and address < process.system.memory_map.text:
+            return f"Invalid address: {address}"
+        return WORD_FORMS[form](process.peek(address, 32))
+
     for start in range(0, len(addresses), WORDS_PER_ROW):
         row = addresses[start : start + WORDS_PER_ROW]
-        yield row[0], "".join(f"{WORD_FORMS[form](process.peek(address, 32))}\t" for address in row)
+        yield row[0], "".join(f"{word(address)}\t" for address in row)
 
 
 def _lines(show: Callable[[int], str]) -> Callable[[list[int]], bytes]:
