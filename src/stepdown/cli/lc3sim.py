@@ -13,6 +13,7 @@ from stepdown.cli.repl.classic import CODES, CODES_SHIFT, ClassicLc3
 from stepdown.cli.repl.console import Console
 from stepdown.cli.shared_input import SharedInput
 from stepdown.debugger import Event
+from stepdown.engine.calls import call_depth
 from stepdown.engine.stops import InputEnded
 from stepdown.engine.terminal import Pipe, keyboard
 from stepdown.machines.lc3.addresses import MEMORY_END
@@ -61,12 +62,14 @@ HELP = {
     "continue": "continue                      run to a breakpoint or a halt",
     "next": "next                          run one instruction, or a whole subroutine",
     "step": "step                          run one instruction",
+    "finish": "finish                        run to the end of this subroutine",
     "list": "list [FROM [TO] | more]       show instructions",
     "dump": "dump [FROM [TO] | more]       show memory",
     "translate": "translate ADDRESS             show an address and what it holds",
     "printregs": "printregs                     show the registers",
     "memory": "memory ADDRESS VALUE          set a word of memory",
     "register": "register NAME VALUE           set R0 to R7, PC, IR, PSR or CC",
+    "reset": "reset                         clear the machine, and load the command line's file again",
     "execute": "execute FILE                  run a script",
     "option": "option NAME on|off            device, flush, or stdin (off: input is in the script)",
     "help": "help                          show this",
@@ -86,16 +89,23 @@ class Misused(Exception):
 class Simulator:
     """It is also the guest's keyboard."""
 
-    def __init__(self, keys: Pipe) -> None:
+    def __init__(self, keys: Pipe, first_file: str) -> None:
+        self.first_file = first_file
         self.is_interactive = keys.is_interactive
         self.keys = keys
         self.streams = [SharedInput(more=keys)]  # standard input, then the scripts under way
         self.scripts_use_stdin = True
         self.is_abandoning_scripts = False
+        self.ends = {"list": 0, "dump": 0}
+        print(end=BANNER)
+        self.switch_on()
+
+    def switch_on(self) -> None:
         self.machine = ClassicLc3(self)
         self.console = Console(self.machine.session)
-        self.ends = {"list": 0, "dump": 0}
-        print(BANNER + HALTING + self.machine.registers())
+        print(HALTING + self.machine.registers())
+        if self.first_file:
+            self.do_file(self.first_file)
 
     @property
     def guest_stream(self) -> SharedInput:
@@ -117,7 +127,7 @@ class Simulator:
                 name for name in HELP if name.startswith(word.lower()) and (name != "quit" or len(word) == 4)
             )
             name = next(known, "") if word else ""
-            moves = name in ("continue", "next", "step") and not is_script
+            moves = name in ("continue", "next", "step", "finish") and not is_script
             repeated = f"{name} more" if name in self.ends else name * moves
             try:
                 if name:
@@ -145,6 +155,10 @@ class Simulator:
 
     def do_next(self, text: str) -> None:
         self.move(text, partial(self.machine.session.step_instruction, over=True))
+
+    def do_finish(self, text: str) -> None:
+        session = self.machine.session
+        self.move(text, session.finish if call_depth(session.process) else session.proceed)
 
     def move(self, text: str, start: Callable[[], Event]) -> None:
         self.words(text, 0, 0)
@@ -324,6 +338,13 @@ class Simulator:
             self.scripts_use_stdin = switch == "on"
         print(OPTIONS[name].format("not " * (switch == "off")))
 
+    def do_reset(self, text: str) -> None:
+        if len(self.streams) > 1:
+            print("Cannot reset the LC-3 from within a script.")
+        else:
+            self.words(text, 0, 0)
+            self.switch_on()
+
     def do_help(self, text: str) -> None:
         print("\n".join(HELP.values()))
 
@@ -339,12 +360,10 @@ def main(arguments: list[str]) -> int:
         return 0
     keys = keyboard(sys.stdin)
     try:
-        simulator = Simulator(keys)
+        simulator = Simulator(keys, "" if is_scripted else "".join(arguments).strip())
         if is_scripted:
             simulator.do_execute(arguments[1])
             return 0
-        for path in filter(str.strip, arguments):
-            simulator.do_file(path)
         simulator.converse()
         print()
         return 0

@@ -6,16 +6,17 @@ import os
 import re
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 import stepdown
 from stepdown.cli import report
 from stepdown.cli.console import console, drive
 from stepdown.cli.options import project_settings
 from stepdown.cli.outputs import write_outputs
+from stepdown.engine.process import Process
 from stepdown.machines.mips.instructions import ARCHITECTURE
 from stepdown.machines.mips.registers import FLOATS, GENERAL, RA
 from stepdown.machines.mips.system import dumps
-from stepdown.machines.mips.system.state import MipsProcess
 from stepdown.machines.settings import OptionValue
 from stepdown.source.diagnostics import Diagnostic
 
@@ -171,7 +172,7 @@ def main(arguments: list[str]) -> int:
     return status
 
 
-def _simulate(request: Request, process: MipsProcess) -> int:
+def _simulate(request: Request, process: Process[Any]) -> int:
     process[RA] = 0
     if "sm" in request.flags and (start := process.images[0].find("main")):
         process.go_to(start.address)
