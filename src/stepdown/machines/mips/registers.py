@@ -28,7 +28,7 @@ HI, LO = _new("hi", "general"), _new("lo", "general")
 FLOATS = tuple(_new(f"$f{number}", "float") for number in range(32))
 F0, F12 = FLOATS[0], FLOATS[12]
 CONDITIONS = tuple(_new(f"$fcc{number}", "float", width=1) for number in range(8))
-FCSR = _new("fcsr", "float")
+FCSR = _new("fcsr", "status")
 
 BAD_ADDRESS = _new("badvaddr", "system", "vaddr")
 COMPARE = _new("compare", "system")

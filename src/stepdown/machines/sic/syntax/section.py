@@ -111,8 +111,10 @@ class ControlSection(Assembly):
         if operator not in "+-" and self.dialect.multiplies_addresses:
             values = [self._as_number(each, span) for each in values]
         value = evaluate(Binary(operator, Known(values[0], span), Known(values[1], span), span), look_up)
-        if value.number.bit_length() > MAX_BITS or any(abs(count) > MAX_REPEATS for _, count in value.terms):
+        if value.number.bit_length() > MAX_BITS:
             raise too_large(span)
+        if any(abs(count) > MAX_REPEATS for _, count in value.terms):
+            raise Mistake(error("out-of-range", f"an address may count {MAX_REPEATS} times in a sum", span))
         return value
 
     def checked(self, value: Sum, span: Span) -> Sum:
