@@ -13,6 +13,6 @@ def test_random_code_leaves_the_same_state(kind, tier, seed):
     assert first_difference(kind, f"{tier}{seed}", POLICIES[tier]) is None
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(12))
 def test_pointers_that_stray_meet_the_same_faults(seed):
     assert first_difference(POINTERS, seed, OPTIMISED) is None

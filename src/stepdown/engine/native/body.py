@@ -6,66 +6,14 @@ from collections.abc import Callable
 
 from stepdown.engine.code import Unit
 from stepdown.engine.native import abi
-from stepdown.engine.native.access import Accessor, container
+from stepdown.engine.native.access import Accessor
 from stepdown.engine.native.claims import Claim, displaced
-from stepdown.engine.native.graph import Graph, Node, slots
+from stepdown.engine.native.graph import Graph, Node
+from stepdown.engine.native.registers import RegisterFile
 from stepdown.engine.native.text import Pen
 from stepdown.isa import operations as op
 from stepdown.isa.effects import NO_INPUT, SIDE_INDEX_BITS, Load, Print, PrintKind
-from stepdown.isa.values import Register, Value, constant
-
-
-class RegisterFile:
-    """Quick code works on the control block. Optimised code has local copies, which LLVM turns into SSA.
-
-    `held` and `dirty` describe those copies at the point being written.
-    """
-
-    def __init__(self, pen: Pen, registers: tuple[Register, ...], is_local: bool) -> None:
-        self.pen = pen
-        self.widths = [register.width for register in registers]
-        self.places = abi.register_places(registers)
-        self.is_local = is_local
-        self.held = self.dirty = 0
-
-    def declare(self, mask: int) -> None:
-        for slot in slots(mask if self.is_local else 0):
-            self.pen.write(f"%r{slot} = alloca i{self.widths[slot]}")
-
-    def get(self, slot: int) -> str:
-        if self.held >> slot & 1:
-            return self.pen.let(f"load i{self.widths[slot]}, ptr %r{slot}")
-        value = self._fetch(slot)
-        self._hold(slot, value)
-        return value
-
-    def set(self, slot: int, value: str) -> None:
-        if self.is_local:
-            self._hold(slot, value)
-            self.dirty |= 1 << slot
-        else:
-            self._put(slot, value)
-
-    def match(self, held: int, dirty: int) -> None:
-        """Store and load whatever it takes to be in this state."""
-        for slot in slots(self.dirty & ~dirty):
-            self._put(slot, self.get(slot))
-        for slot in slots(held & ~self.held):
-            self.get(slot)
-        self.held, self.dirty = held, dirty
-
-    def _hold(self, slot: int, value: str) -> None:
-        if self.is_local:
-            self.pen.write(f"store i{self.widths[slot]} {value}, ptr %r{slot}")
-            self.held |= 1 << slot
-
-    def _fetch(self, slot: int) -> str:
-        room = container(self.widths[slot])
-        return self.pen.resize(self.pen.load_control(self.places[slot], room), room, self.widths[slot])
-
-    def _put(self, slot: int, value: str) -> None:
-        room = container(self.widths[slot])
-        self.pen.store_control(self.places[slot], self.pen.resize(value, self.widths[slot], room), room)
+from stepdown.isa.values import Value, constant
 
 
 class BodyWriter:

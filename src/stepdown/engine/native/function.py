@@ -7,10 +7,11 @@ same registers share a block, so a check costs a branch and a constant.
 from __future__ import annotations
 
 from stepdown.engine.native import abi, runtime
-from stepdown.engine.native.body import BodyWriter, RegisterFile
+from stepdown.engine.native.body import BodyWriter
 from stepdown.engine.native.graph import Graph, Node, Run
 from stepdown.engine.native.profile import TARGET_SLOTS, Profile
 from stepdown.engine.native.proofs import is_proven
+from stepdown.engine.native.registers import RegisterFile
 from stepdown.engine.native.text import Pen, pointer
 from stepdown.isa.values import Register
 

@@ -1,14 +1,9 @@
 """The control-flow graph of one native function, and the facts that its code is written from.
 
-**Counting steps.** Testing the budget in every block would be slow, so only loop heads and entries
+Testing the budget in every block would be slow, so only loop heads and entries
 test it. Each of those pays in advance for the longest way to the next test, its `need`; an edge
 onto a shorter way refunds the difference. A simple loop costs one subtraction a turn. Quick code
 pays as it goes, and at those places asks for enough to run the whole function once.
-
-**Registers.** An optimised function keeps them in SSA values. On entering a node, `held` says which
-have been read in and `dirty` which of those must be written back on the way out, as masks by slot.
-Where paths meet, the one taken most often decides, and the others load or store to match. So a
-loop holds just what it uses, and a quick way through a procedure does not pay for the long ones.
 """
 
 from __future__ import annotations
@@ -22,8 +17,6 @@ from stepdown.isa.architecture import Architecture
 from stepdown.isa.effects import Jump, registers_read
 from stepdown.isa.operations import ZEXT
 from stepdown.isa.values import Value, constant
-
-LOOP_SHARE = 8  # a register that stays dirty round a loop costs nothing more, so a minority will do
 
 
 class Run:
@@ -102,7 +95,7 @@ class Node:
         self.weights: dict[int, int] = {}
         self.count = self.taken = self.passed = 0
         self.tests_budget = False
-        self.need = self.dirty = self.held = self.live = 0
+        self.need = self.dirty = self.held = 0
         self.checks = [(group, True) for group in run.accesses.groups]
         self.assumed: list[Claim] = []
         self.proven: list[Claim] = []
@@ -144,8 +137,6 @@ class Graph:
         for node in order:
             onward = [each.need for each in node.successors() if not each.tests_budget]
             node.need = node.run.steps + max(onward, default=0)
-        if is_optimised:
-            self._track_registers()
 
     def arrivals(self) -> dict[Node, list[tuple[Node, int]]]:
         """For each node, the edges into it and about how often each is taken."""
@@ -154,50 +145,6 @@ class Graph:
             for successor, count in node.edges():
                 arrivals[successor].append((node, count + 1))
         return arrivals
-
-    def _track_registers(self) -> None:
-        self._find_live_registers()
-        arrivals = self.arrivals()
-        from_outside = {
-            *self.entries,
-            *(node.after for node in self.nodes if node.makes_call and not node.targets),
-        }
-        changed = True
-        while changed:
-            changed = False
-            for node, edges in arrivals.items():
-                total = max(sum(count for _, count in edges), node.count if node in from_outside else 0)
-                share = LOOP_SHARE if node in self.loop_heads else 1
-                dirty = _majority(
-                    [(each.dirty | each.run.writes, count) for each, count in edges], total // share
-                )
-                held = _majority(
-                    [(each.held | each.run.reads | each.run.writes, count) for each, count in edges], total
-                )
-                held = held & node.live | dirty
-                changed |= (dirty, held) != (node.dirty, node.held)
-                node.dirty, node.held = dirty, held
-
-    def _find_live_registers(self) -> None:
-        changed = True
-        while changed:
-            changed = False
-            for node in reversed(self.nodes):
-                live = node.run.reads
-                for successor in node.successors():
-                    live |= successor.live & ~node.run.writes
-                changed |= live != node.live
-                node.live = live
-
-
-def _majority(votes: list[tuple[int, int]], total: int) -> int:
-    """The bits that are set in masks with more than half of the total weight."""
-    everywhere, anywhere = -1 if 2 * sum(count for _, count in votes) > total else 0, 0
-    for mask, _ in votes:
-        everywhere, anywhere = everywhere & mask, anywhere | mask
-    disputed = slots(anywhere & ~everywhere)
-    won = (slot for slot in disputed if 2 * sum(count for mask, count in votes if mask >> slot & 1) > total)
-    return everywhere | sum(1 << slot for slot in won)
 
 
 def depth_first(roots: list[Node]) -> tuple[list[Node], list[Node]]:
@@ -221,10 +168,3 @@ def depth_first(roots: list[Node]) -> tuple[list[Node], list[Node]]:
             elif is_open[successor]:
                 heads[successor] = None
     return order, list(heads)
-
-
-def slots(mask: int) -> Iterator[int]:
-    while mask:
-        lowest = mask & -mask
-        yield lowest.bit_length() - 1
-        mask ^= lowest

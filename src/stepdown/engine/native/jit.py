@@ -22,6 +22,7 @@ OPTIONS = (
     "-jump-table-density=1",  # the cases of a switch are guest addresses
     "-disable-lsr",  # every exit needs the guest's own induction variables, so new ones only cost registers
     "-disable-constant-hoisting",  # and so would the codes of exits that are never taken
+    "-combiner-store-merging=false",  # a wide load of two recent narrow stores stalls the host
     "-tail-dup-size=12",  # an interpreter's dispatch predicts better when each case has its own copy
     "-tail-dup-placement-threshold=10",
 )

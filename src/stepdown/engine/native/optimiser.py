@@ -15,6 +15,7 @@ from stepdown.engine.native.graph import Graph
 from stepdown.engine.native.profile import Profile
 from stepdown.engine.native.proofs import place_checks
 from stepdown.engine.native.regions import Regions
+from stepdown.engine.native.registers import place_registers
 from stepdown.engine.tiering import NEVER, Policy
 
 Install = Callable[[list[Graph]], None]
@@ -101,6 +102,7 @@ class Optimiser:
     def _graph(self, members: set[int]) -> Graph:
         self._made += 1
         graph = self._regions.graph(f"hot_{self._made}", members)
+        place_registers(graph)
         addresses = {node.run.address for node in graph.nodes}
         graph.uses_window = addresses.isdisjoint(self._missing[OUTSIDE_WINDOW])
         if addresses.isdisjoint(self._missing[BAD_GUESS]):

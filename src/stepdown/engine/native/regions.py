@@ -16,7 +16,7 @@ from stepdown.engine.native.profile import Profile
 
 QUICK_RUNS, QUICK_STEPS = 24, 200  # quick code searches for its entry, and has large frames
 REGION_STEPS = 500  # optimising takes more than linear time
-COLDEST = 2000  # a region takes code down to this many times colder than its seed
+COLDEST = 400  # a region takes code down to this many times colder than its seed
 INLINE_STEPS, INLINE_TOTAL, INLINE_DEPTH = 64, 250, 2
 INLINE_CALL_LENGTH = 200  # a call that runs longer than this hardly notices the cost of calling
 
