@@ -105,20 +105,24 @@ class Memory:
     def fetch(self, address: int, most: int) -> tuple[bytes, Region]:
         """Up to `most` units that start with an instruction, and the region that it is in."""
         region, align = self._fetched_from, self.architecture.instruction_align
+        end, unit = address + most, self._unit
         if (
             region
-            and region.start <= address <= region.end - most
+            and region.start <= address
+            and end <= region.end
             and not address % align
             and self.is_fast(READ, address, most)
         ):
-            return bytes(self.arena.bytes[address * self._unit : (address + most) * self._unit]), region
+            return bytes(self.arena.bytes[address * unit : end * unit]), region
         self._fetched_from = region = self.admit("fetch", address, 1, align)
         return self.peek(address, most), region
 
     def is_fast(self, bit: int, address: int, size: int) -> bool:
-        if self._page_bits:
-            first, last = address >> self._page_bits, (address + size - 1) >> self._page_bits
-            return last - first <= 1 and bool(self.flags[first] & self.flags[last] & bit)
+        if bits := self._page_bits:
+            first, last = address >> bits, (address + size - 1) >> bits
+            if first == last:
+                return self.flags[first] & bit != 0
+            return last - first == 1 and self.flags[first] & self.flags[last] & bit != 0
         return min(self.flags[address : address + size]) >= bit  # what may be written may be read
 
     def _permitted(self, access: Access, address: int) -> Region:

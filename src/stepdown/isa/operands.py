@@ -28,8 +28,9 @@ class Field(NamedTuple):
         return ((1 << self.width) - 1) << self.shift
 
     def extract(self, word: int) -> int:
-        number = (word >> self.shift) & ((1 << self.width) - 1)
-        return number - (1 << self.width) if self.is_signed and number >> (self.width - 1) else number
+        _, shift, width, is_signed, _ = self
+        number = (word >> shift) & ((1 << width) - 1)
+        return number - (1 << width) if is_signed and number >> (width - 1) else number
 
     def read(self, word: Value, width: int) -> Value:
         """As `extract`, from a word that is known only at run time."""

@@ -130,19 +130,21 @@ class Decoded(NamedTuple):
 
     def perform(self, cpu: Cpu, live_word: Value | None = None) -> None:
         """Call the meaning. With `live_word`, immediates are read from it at run time."""
+        row, word, _, _ = self
         arguments: dict[str, Register | Value | int] = {}
-        for name, field, kind in self.instruction.parts:
-            number = field.extract(self.word)
+        for name, field, kind in row.parts:
+            number = field.extract(word)
             if isinstance(kind, Bank):
                 arguments[name] = kind.registers[number]
-            elif isinstance(kind, Immediate):
-                value = (
-                    constant(number, kind.width) if live_word is None else field.read(live_word, kind.width)
-                )
+            elif not isinstance(kind, Immediate):
+                arguments[name] = number
+            elif live_word is not None:
+                value = field.read(live_word, kind.width)
                 arguments[name] = kind.value(value, cpu.next) if isinstance(kind, Relative) else value
             else:
-                arguments[name] = number
-        self.instruction.meaning(cpu, **arguments)
+                number = kind.target(number, cpu.next.number) if isinstance(kind, Relative) else number
+                arguments[name] = constant(number, kind.width)
+        row.meaning(cpu, **arguments)
 
 
 class InstructionSet:

@@ -150,7 +150,7 @@ class Value:
         return sized(other, self.width)
 
     def _binary(self, operation: Operation, other: Value | int) -> Value:
-        return apply(operation, self.width, self, self._like(other))
+        return apply(operation, self.width, self, sized(other, self.width))
 
     def _count(self, count: Value | int) -> Value:
         width = self.width
@@ -191,10 +191,8 @@ def concat(high: Value, low: Value) -> Value:
     return high.zext(width) << low.width | low.zext(width)
 
 
-_ZERO_CHANGES_NOTHING = frozenset(
-    each.name for each in (op.ADD, op.SUB, op.OR, op.XOR, op.SHL, op.SHR, op.SAR)
-)
-_COMMUTATIVE = frozenset(each.name for each in (op.ADD, op.MUL, op.AND, op.OR, op.XOR))
+_ZERO_CHANGES_NOTHING = {op.ADD, op.SUB, op.OR, op.XOR, op.SHL, op.SHR, op.SAR}
+_COMMUTATIVE = {op.ADD, op.MUL, op.AND, op.OR, op.XOR}
 
 
 def apply(operation: Operation, width: int, *operands: Value) -> Value:
@@ -206,10 +204,10 @@ def apply(operation: Operation, width: int, *operands: Value) -> Value:
         if last.operation is operands[len(operands) // 2].operation is op.CONSTANT:
             evaluate = op.evaluator(operation, width, first.width)
             return Value(op.CONSTANT, width, (), +evaluate(*[each.number for each in operands]))
-        if operation.name in _COMMUTATIVE:
+        if operation in _COMMUTATIVE:
             return apply(operation, width, last, first)
     elif last.operation is op.CONSTANT:
-        if last.number == 0 and operation.name in _ZERO_CHANGES_NOTHING:
+        if last.number == 0 and operation in _ZERO_CHANGES_NOTHING:
             return first
         if operation is op.AND and last.number in (0, (1 << width) - 1):
             return first if last.number else last
