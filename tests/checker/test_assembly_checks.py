@@ -149,7 +149,7 @@ IDIOMS = {
     "a frame dropped by a pseudo-instruction": "main: jal f; EXIT\nf: begin; push $ra; pop $ra; end; jr $ra",
     "a large block from sbrk": """main: li $a0, 0x2000000; li $v0, 9; syscall
         addu $v0, $v0, $a0; sw $a0, -4($v0); EXIT""",
-    "an unset register saved in memory": ".data; save: .word 0; .text; main: move $t1, $t0; sw $t1, save; EXIT",
+    "an unset copy saved in memory": ".data; save: .word 0; .text; main: move $t1, $t0; sw $t1, save; EXIT",
     "callee keeps a temporary": """main: li $t0, 1; jal f; move $a0, $t0; PRINT; EXIT
         f: addi $sp, $sp, -4; sw $t0, 0($sp); li $t0, 2; lw $t0, 0($sp); addi $sp, $sp, 4; jr $ra""",
     "result in a temporary": "main: jal f; move $a0, $t4; PRINT; EXIT f: li $t4, 2; jr $ra",

@@ -13,6 +13,7 @@ from support.running import ROOT, cli
 import stepdown
 from stepdown.cli.repl import shell, table
 from stepdown.debugger import Session
+from stepdown.source.diagnostics import note
 
 FACTORIAL, LIST = EXAMPLES / "mips/factorial.s", EXAMPLES / "debugging/list.c"
 
@@ -76,6 +77,15 @@ def test_ctrl_c_just_before_a_wait_for_input_is_not_lost():
     session = Session(stepdown.build([FACTORIAL]), stdin=Silent())
     session.on_output = session.interrupt  # as the prompt is printed
     assert session.run().reason == "interrupted"
+
+
+def test_a_note_is_given_once_however_often_the_program_is_run():
+    session, told = Session(stepdown.build([LIST])), []
+    for _ in range(2):
+        session.process.host.warn(note("no-native-tier", "it runs in Python"))
+        told += session.take_notices()
+        session.restart()
+    assert len(told) == 1
 
 
 def test_the_manual_names_every_command():

@@ -97,7 +97,7 @@ class Scope:
         register = self.architecture.register(name) or roles.get(name.lower())
         if register is None or register.is_hidden or (bare.isdigit() and bare == name):
             return None
-        is_float = register.group == "float" and register.width >= 32 and not register.name.endswith("csr")
+        is_float = register.group == "float" and register.width >= 32
         type = Type("float", "float", register.width) if is_float else raw(register.width)
         return Item(type, InRegisters((register,)))
 

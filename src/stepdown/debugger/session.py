@@ -80,11 +80,12 @@ class Session:
                 output_limit=CAPTURE_LIMIT,
                 real_clock=real_clock,
                 seed=seed,
-                on_warning=self._notices.append,
+                on_warning=self._notice,
             )
             return self.caller.program.start(host, engine=engine, memory_limit=memory_limit)
 
         self._notices: list[Diagnostic] = []
+        self._noted: list[Diagnostic] = []
         self._start = start
         self._begin()
         self.breakpoints = Breakpoints(self.inspector)
@@ -137,6 +138,12 @@ class Session:
     def findings(self) -> list[Finding]:
         """All that the checker has reported, by step."""
         return self.timeline.checking.findings
+
+    def _notice(self, diagnostic: Diagnostic) -> None:
+        """A warning belongs to one run, but a note is about the whole session."""
+        if diagnostic not in self._noted:
+            self._notices.append(diagnostic)
+            self._noted += [diagnostic] * (diagnostic.severity == "note")
 
     def take_notices(self) -> list[Diagnostic]:
         """Warnings and notes that no event has carried. Each is given once."""

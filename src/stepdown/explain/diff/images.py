@@ -79,7 +79,7 @@ def _stretches(case: Case) -> list[list[Item]]:
 
 
 def place(case: Case, dump: Dump) -> tuple[list[Item], Contents]:
-    """A file without addresses holds the stretch of the program that it is most like, and maybe others after."""
+    """A file without addresses holds the stretch that it is most like, and maybe others after it."""
     unit, word = case.architecture.unit_bytes, case.architecture.word_units
     bare, stretches = Contents(dump.runs, unit), _stretches(case)
     if not stretches:
