@@ -197,3 +197,8 @@ def test_an_error_shows_twenty_uses_and_counts_the_rest():
     for uses, notes in ((20, ()), (23, ("also used: 3 more places",))):
         (refusal,) = errors(".globl f\nmain:\n" + "jal f\n" * uses, "mips")
         assert (len(refusal.labels), refusal.notes) == (20, notes)
+
+
+def test_an_address_is_not_named_by_a_compilers_own_label():
+    image = build("main: nop\n.Ltest3: nop\nnop\n", "mips", dialect="mars").image
+    assert image.label_before(0x00400008).symbol.name == "main"

@@ -167,5 +167,5 @@ class Image:
             is_inside = symbol.section is not None and symbol.value < symbol.section.size
             return label.address, is_inside, symbol.binding != "local"
 
-        labels = (each for each in self.symbols() if each.symbol.is_label)
+        labels = (each for each in self.symbols() if each.symbol.is_landmark)
         return sorted(labels, key=rank, reverse=True)[::-1]

@@ -114,6 +114,11 @@ class Symbol:
     def __repr__(self) -> str:
         return f"Symbol({self.name!r})"
 
+    @property
+    def is_landmark(self) -> bool:
+        """Whether to describe addresses by it. Compilers and assemblers start their own labels with `.L`."""
+        return self.is_label and not self.name.startswith(".L")
+
     def copy(self) -> Symbol:
         twin = Symbol(self.name, self.section, self.value, self.binding, self.span, size=self.size)
         twin.is_defined, twin.is_label, twin.version = self.is_defined, self.is_label, self.version
