@@ -71,7 +71,7 @@ class Symbols:
             return ""
         if routine := index.routine(address):
             name, start = routine.procedure.name, routine.start
-        elif (label := index.image.label_before(address)) and not label.symbol.name.startswith(".L"):
+        elif label := index.image.label_before(address):
             name, start = label.symbol.name, label.address
         else:
             return ""
