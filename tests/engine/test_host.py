@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from support.running import build
 
 from stepdown.engine.files import DiskFiles, MemoryFiles, Opening
 from stepdown.engine.host import Host
@@ -142,3 +143,15 @@ def test_endless_input_is_refused_at_its_limit(monkeypatch):
     assert [host.read_line() for _ in range(3)] == [b"y\n"] * 3
     with pytest.raises(LimitReached, match="read all that it may: 6 bytes"):
         host.read_line()
+
+
+def test_an_interrupt_that_comes_as_the_prompt_is_shown_is_not_lost():
+    class Silent:
+        is_interactive = True
+
+        def read(self, *, keys, wait):
+            raise AssertionError("this would wait for ever")
+
+    program = build("main: li $v0, 11\n li $a0, '?'\n syscall\n li $v0, 5\n syscall", "mips").program
+    process = program.start(Host(Silent(), lambda prompt: process.interrupt()))
+    assert (process.run().reason, process.steps) == ("interrupted", 4)

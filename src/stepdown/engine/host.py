@@ -10,12 +10,12 @@ from __future__ import annotations
 import errno
 import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Protocol, TypeVar, cast
 
 from stepdown.engine.files import File, Files, MemoryFiles, Opening
-from stepdown.engine.stops import LimitReached
+from stepdown.engine.stops import LimitReached, Pause
 from stepdown.isa.effects import NO_INPUT
 from stepdown.source.diagnostics import Diagnostic, warning
 from stepdown.tuples import NamedTuple
@@ -78,6 +78,7 @@ class Host:
         self.files = files or MemoryFiles()
         self.warnings: dict[Diagnostic, None] = {}
         self.is_waiting = False  # for input or in a sleep, so that Ctrl-C has to break in
+        self.is_interrupted = False
         self._keyboard = None if isinstance(stdin, bytes) else stdin
         self.is_interactive = bool(self._keyboard and self._keyboard.is_interactive)
         self._write, self._write_error = stdout or self.stdout.extend, stderr or self.stderr.extend
@@ -176,6 +177,18 @@ class Host:
                 self.flush()
                 self._on_warning(diagnostic)
 
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Ctrl-C breaks into a wait, and one that came just before prevents it."""
+        self.flush()
+        self.is_waiting = True
+        try:
+            if self.is_interrupted:
+                raise Pause("interrupted")
+            yield
+        finally:
+            self.is_waiting = False
+
     # Console input. What has arrived stays in `input`, so a read gives the same on every visit.
 
     def next_byte(self) -> int:
@@ -226,12 +239,8 @@ class Host:
     def _receive(self, *, keys: bool, wait: bool) -> bool:
         if self._keyboard is None:
             return False
-        self.flush()
-        self.is_waiting = True
-        try:
+        with self.waiting():
             data = self._keyboard.read(keys=keys, wait=wait)
-        finally:
-            self.is_waiting = False
         if data == b"":
             self._keyboard = None
         if data and len(self.input) >= MAX_INPUT_BYTES:
@@ -333,12 +342,8 @@ class Host:
         def really() -> None:
             self._slept += seconds
             if self._real_clock:
-                self.flush()
-                self.is_waiting = True
-                try:
+                with self.waiting():
                     time.sleep(seconds)
-                finally:
-                    self.is_waiting = False
 
         self.recorded(really)
 

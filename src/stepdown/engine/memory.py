@@ -152,6 +152,13 @@ class Memory:
         self._notice_overwrite(address, address + size)
         self.arena.bytes[address * self._unit : (address + size) * self._unit] = data
 
+    def erase(self, start: int, end: int) -> None:
+        """Put back zeros where there were zeros at first. What was never written stays uncommitted."""
+        for chunk in self._chunks(start, max(0, end - start)):
+            if chunk in self._dirty or chunk in self._saved:
+                low, high = max(start, chunk << self._chunk_bits), min(end, (chunk + 1) << self._chunk_bits)
+                self.poke(low, bytes((high - low) * self._unit))
+
     # Translated code
 
     def guard_code(self, address: int, size: int) -> None:

@@ -72,7 +72,6 @@ class Process(Generic[S]):
         self.system_entries_left = NEVER  # a grader's bound on the work that is done in Python
         self.escaping: Escaping | None = None
         self.attend_at = NEVER
-        self._is_interrupted = False
         self.python_until = 0  # the step before which native code is not to be entered
         self._flush_at = 0
         self.code: Code
@@ -125,13 +124,15 @@ class Process(Generic[S]):
 
     def read(self, address: int, size: int) -> bytes:
         """A buffer that the guest passed to a service. It faults where the guest could not read."""
-        if size:
+        if size and not self.memory.is_fast(READ, address, size):
             self.memory.admit("load", address, size)
         return self.memory.peek(address, size)
 
     def write(self, address: int, data: bytes) -> None:
-        if data:
-            self.memory.admit("store", address, self.units(8 * len(data)))
+        size = self.units(8 * len(data))
+        if size:
+            if not self.memory.is_fast(WRITE, address, size):
+                self.memory.admit("store", address, size)
             self.memory.poke(address, data)
 
     def read_string(self, address: int) -> bytes:
@@ -195,7 +196,7 @@ class Process(Generic[S]):
 
     def interrupt(self) -> None:
         """Make `run` return within a few milliseconds. Safe from a signal handler or another thread."""
-        self._is_interrupted = True
+        self.host.is_interrupted = True
 
     def enter_system(self) -> None:
         """Called before Python does anything on the guest's behalf, which a watchpoint cannot foresee."""
@@ -217,7 +218,7 @@ class Process(Generic[S]):
             self.exit = Stop("exited", exit.status, exit.message)
             return self.exit
         except Pause as pause:
-            self._is_interrupted &= pause.reason != "interrupted"
+            self.host.is_interrupted &= pause.reason != "interrupted"
             return Stop(pause.reason)
         except Fault as fault:
             return Stop(fault.reason, diagnostic=describe(self, fault))
@@ -227,7 +228,7 @@ class Process(Generic[S]):
 
     def _run_to(self, end: int, deadline: float | None) -> None:
         while self.steps < end:
-            if self._is_interrupted:
+            if self.host.is_interrupted:
                 raise Pause("interrupted")
             if self.steps >= self.attend_at or self.memory.overwritten_code:
                 self._between_instructions()

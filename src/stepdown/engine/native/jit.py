@@ -1,4 +1,4 @@
-"""All use of llvmlite: LLVM IR goes in, and the addresses of callable functions come out.
+"""The compiler: LLVM IR goes in, and the addresses of callable functions come out.
 
 llvmlite keeps what a default pipeline or a removed module allocated, so passes are listed by hand,
 each module has a context of its own, and code is freed by closing the engine that holds it.
@@ -6,14 +6,14 @@ each module has a context of its own, and code is freed by closing the engine th
 
 from __future__ import annotations
 
-import ctypes
 import sys
 import threading
 from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
-from llvmlite.binding import ffi
+
+from stepdown.engine.native import unlocked
 
 # The guest's own compiler has already optimised; what is left is to undo the translation's clumsiness.
 PASSES = ("always_inliner", "sroa", "instruction_combine", "simplify_cfg")
@@ -50,21 +50,6 @@ def _shared_machine(level: int) -> tuple[Any, threading.Lock]:
     return _new_machine(level), threading.Lock()
 
 
-def _emit_object(machine: Any, module: Any) -> bytes:
-    """`machine.emit_object(module)`, outside the one lock that llvmlite holds round every call.
-
-    Under it, the guest would wait for the optimiser whenever it needed quick code. LLVM itself
-    asks only that threads share no context and no target machine.
-    """
-    with ffi.OutputString() as problem:
-        buffer = ffi.lib.LLVMPY_TargetMachineEmitToMemory._cfn(machine, module, 1, problem)
-        if not buffer:
-            raise RuntimeError(str(problem))
-    code = ctypes.string_at(ffi.lib.LLVMPY_GetBufferStart(buffer), ffi.lib.LLVMPY_GetBufferSize(buffer))
-    ffi.lib.LLVMPY_DisposeMemoryBuffer(buffer)
-    return code
-
-
 class Jit:
     """Owns machine code, which lives as long as this does."""
 
@@ -75,7 +60,11 @@ class Jit:
     def compile(self, text: str, names: list[str], *, optimise: bool) -> list[int]:
         machine, lock = _shared_machine(2 if optimise else 0)
         header = f'target triple = "{machine.triple}"\ntarget datalayout = "{machine.target_data}"\n'
-        with lock, llvm.create_context() as context, llvm.parse_assembly(header + text, context) as module:
+        with (
+            lock,
+            llvm.create_context() as context,
+            unlocked.parse_assembly(header + text, context) as module,
+        ):
             if optimise:
                 with (
                     llvm.create_pipeline_tuning_options() as options,
@@ -84,8 +73,8 @@ class Jit:
                 ):
                     for name in PASSES:
                         getattr(passes, f"add_{name}_pass")()
-                    passes.run(module, builder)
-            code = _emit_object(machine, module)
+                    unlocked.run_passes(passes, module, builder)
+            code = unlocked.emit_object(machine, module)
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         return [self._engine.get_function_address(name) for name in names]

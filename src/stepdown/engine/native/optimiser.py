@@ -31,8 +31,8 @@ class Optimiser:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._regions = Regions(profile)
-        self._thread: threading.Thread | None = None
-        self._steps = self._looked_at = self._rest = 0
+        self.next_look = 0  # in the steps that have been reported; never, while one is under way
+        self.steps = self._looked_at = 0
         self._covered: dict[int, int] = {}  # counts when the run was last optimised
         self._rounds: Counter[int] = Counter()
         self._misses: Counter[tuple[int, int]] = Counter()
@@ -41,25 +41,18 @@ class Optimiser:
         self._urgent: list[int] = []
         self._made = 0
 
-    def steps_until_look(self, policy: Policy) -> int:
-        """A look reads every counter, so a larger program is looked at less often."""
-        if self._thread and self._thread.is_alive():
-            return NEVER
-        least = policy.short_slice + policy.hot_runs * len(self._profile.runs) // 4
-        return self._looked_at + max(least, self._rest) - self._steps
-
     def note_progress(self, steps: int, policy: Policy, install: Install) -> None:
-        self._steps += steps
-        if self.steps_until_look(policy) > 0:
-            return
-        if policy.is_eager:
-            self._work(policy, install)
-        else:
-            self._thread = threading.Thread(None, self._work, "stepdown-optimiser", (policy, install))
-            self._thread.start()
+        self.steps += steps
+        if self.steps >= self.next_look:
+            self.next_look = NEVER
+            if policy.is_eager:
+                self._work(policy, install)
+            else:
+                threading.Thread(None, self._work, "stepdown-optimiser", (policy, install)).start()
 
-    def note_new_code(self) -> None:
-        self._rest = 0
+    def look_soon(self, policy: Policy) -> None:
+        if self.next_look != NEVER:  # else the other thread alone may set it
+            self.next_look = min(self.next_look or NEVER, self.steps + self._shortest_rest(policy))
 
     def note_miss(self, reason: int, address: int, bytes_written: int) -> None:
         """Failures do not count while the guest is taking up fresh memory, as any check would have failed."""
@@ -71,19 +64,21 @@ class Optimiser:
             holders = [run.address for run in runs if run.address <= address <= run.last.address]
             self._missing[reason].update(holders)
             self._urgent += holders
-            self._rest = 0
 
     def _work(self, policy: Policy, install: Install) -> None:
-        self._rest = min(LONGEST_REST, (self._steps - self._looked_at) * 3 // 2)
-        while True:
-            graphs, members = self._choose(policy)
-            if not graphs:
-                return
+        rest = min(LONGEST_REST, (self.steps - self._looked_at) * 3 // 2)
+        while (batch := self._choose(policy))[0]:
+            graphs, members = batch
             install(graphs)
             # What ran there while it was being compiled says nothing about the result.
             self._covered.update({address: self._profile.count(address) for address in members})
             self._rounds.update(members)
-            self._rest = 0
+            rest = 0
+        self.next_look = self.steps + max(rest, self._shortest_rest(policy))
+
+    def _shortest_rest(self, policy: Policy) -> int:
+        """A look reads every counter, so a larger program is looked at less often."""
+        return policy.short_slice + policy.hot_runs * len(self._profile.runs) // 4
 
     def _choose(self, policy: Policy) -> tuple[list[Graph], set[int]]:
         """One batch of the hottest regions that have earned it, and the runs that are in them."""
@@ -120,7 +115,7 @@ class Optimiser:
             for address, count in counts.items() - before.items()
             if count - self._covered.get(address, 0) >= policy.hot_runs
         }
-        elapsed, self._looked_at = self._steps - self._looked_at, self._steps
+        elapsed, self._looked_at = self.steps - self._looked_at, self.steps
         hot = sorted(recent, key=lambda address: (-recent[address], address))
         is_worth_it = sum(recent.values()) * NEGLIGIBLE > elapsed
         return [(address, True) for address in urgent] + [(address, False) for address in hot if is_worth_it]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 LONG_SLICE = 1 << 24
 
+_WORDS = struct.Struct(f"{(abi.WORDS_END - abi.WORDS) // 8}Q")
 _Enter = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p)
 
 
@@ -40,9 +41,9 @@ class NativeTier:
         code = process.code
         self.entries: dict[int, int] = {}
         self._registers = code.architecture.registers + code.extra_registers
-        gap = abi.register_places(self._registers)[-1] - abi.WORDS_END
         cells = "".join("Q" if register.width > 32 else "I" for register in reversed(self._registers))
-        self._control = struct.Struct(f"={(abi.WORDS_END - abi.WORDS) // 8}Q{gap}x{cells}")
+        self._cells = struct.Struct(f"={cells}")
+        assert abi.register_places(self._registers)[-1] == -self._cells.size >= abi.WORDS_END
         self._table = memoryview(mmap.mmap(-1, 8 << abi.TABLE_BITS, access=mmap.ACCESS_COPY)).cast("Q")
         self.target = abi.Target(
             code.architecture,
@@ -81,7 +82,7 @@ class NativeTier:
                     waiting.append(run.end)
         if runs:
             self._install([*quick_graphs(runs)])
-            self._optimiser.note_new_code()
+            self._optimiser.look_soon(policy)
 
     def _install(self, graphs: list[Graph]) -> None:
         text = write_module(graphs, self.target, self._registers, self._profile)
@@ -97,20 +98,18 @@ class NativeTier:
         arena, host, registers = process.memory.arena, process.host, process.registers
         whole, base, allowed = arena.whole, arena.base, limit - process.steps
         assert whole is not None
-        policy = process.policy
-        budget = min(allowed, LONG_SLICE, max(policy.short_slice, self._optimiser.steps_until_look(policy)))
-        typed = host.input[host.position : host.position + abi.INPUT_BYTES]
-        whole[base + abi.INPUT : base + abi.INPUT + len(typed)] = typed
+        policy, optimiser, cells = process.policy, self._optimiser, base - self._cells.size
+        budget = min(allowed, LONG_SLICE, max(policy.short_slice, optimiser.next_look - optimiser.steps))
+        if typed := host.input[host.position : host.position + abi.INPUT_BYTES]:
+            whole[base + abi.INPUT : base + abi.INPUT + len(typed)] = typed
         room = min(OUTPUT_BYTES, host.output_limit - host.printed)
-        self._control.pack_into(
-            whole, base + abi.WORDS, 0, room, 0, len(typed), process.came_from, budget, 0, *registers[::-1]
-        )
+        _WORDS.pack_into(whole, base + abi.WORDS, 0, room, 0, len(typed), process.came_from, budget, 0)
+        self._cells.pack_into(whole, cells, *registers[::-1])
 
         result = self._enter(address_of(whole) + base, process.pc, self.entries[process.pc])
 
-        printed, _, taken, _, came_from, left, _, *registers[::-1] = self._control.unpack_from(
-            whole, base + abi.WORDS
-        )
+        printed, _, taken, _, came_from, left, _ = _WORDS.unpack_from(whole, base + abi.WORDS)
+        registers[:] = self._cells.unpack_from(whole, cells)[::-1]
         reason = result >> abi.REASON_SHIFT & 0xFF
         done = (budget - left - (result >> abi.REFUND_SHIFT)) % (1 << 64)
         process.pc, process.came_from = result & 0xFFFFFFFF, came_from
@@ -118,12 +117,12 @@ class NativeTier:
         host.position += taken
         if printed:
             host.write(bytes(whole[base + arena.plan.output : base + arena.plan.output + printed]))
-        self._optimiser.note_progress(done + ROUND_TRIP_COST, policy, self._install)
+        optimiser.note_progress(done + ROUND_TRIP_COST, policy, self._install)
         if reason == abi.SPENT:
             return "starved" if budget == allowed else "done" if done else "careful"
         if reason == abi.NO_CODE:
             process.code.work += ROUND_TRIP_COST
             return "done"
         if reason != abi.CAREFUL:
-            self._optimiser.note_miss(reason, process.pc, process.memory.bytes_written)
+            optimiser.note_miss(reason, process.pc, process.memory.bytes_written)
         return "careful"
