@@ -2,7 +2,7 @@
 
 Fast code asks one question before an access: is the bit set in this page's byte of `flags`? Flags
 start clear, and a set bit is a promise that nothing needs doing. So the first touch of a chunk,
-the first write to it since a snapshot, a device, a fault and a store into translated code all
+the first write to it since a snapshot found it unchanged, a device, a fault and a store into translated code all
 arrive by the same slow path, `admit`. Chunks are the unit of all this book-keeping.
 """
 
@@ -269,12 +269,16 @@ class Memory:
         return self._written * (self._unit << self._chunk_bits)
 
     def snapshot(self) -> MemorySnapshot:
+        """A chunk that has changed stays dirty, as it is likely to change again."""
         if self._dirty:
-            self._saved = dict(self._saved)
-            for chunk in self._clean():
+            self._saved, unchanged = dict(self._saved), set()
+            for chunk in self._dirty:
                 now = bytes(self.arena.bytes[self._bytes_of(chunk)])
-                if self._saved.get(chunk) != now:
+                if self._saved.get(chunk) == now:
+                    unchanged.add(chunk)
+                else:
                     self._saved[chunk] = now
+            self._clean(unchanged)
         return MemorySnapshot(self._saved, self.regions)
 
     def restore(self, snapshot: MemorySnapshot) -> None:
@@ -284,7 +288,9 @@ class Memory:
             for c in self._saved.keys() | snapshot.chunks.keys()
             if self._saved.get(c) is not snapshot.chunks.get(c)
         }
-        for chunk in changed.union(self._clean()):
+        changed |= self._dirty
+        self._clean(set(self._dirty))
+        for chunk in changed:
             part = self._bytes_of(chunk)
             self._touch(chunk << self._chunk_bits, 1)
             self.arena.bytes[part] = snapshot.chunks.get(chunk) or bytes(part.stop - part.start)
@@ -295,11 +301,10 @@ class Memory:
             self._set_regions(snapshot.regions)
             self._withdraw(0, 1 << self.architecture.address_bits)
 
-    def _clean(self) -> set[int]:
-        dirty, self._dirty = self._dirty, set()
-        for chunk in dirty:
+    def _clean(self, chunks: set[int]) -> None:
+        self._dirty -= chunks
+        for chunk in chunks:
             self._publish(chunk)
-        return dirty
 
 
 def _overlay(regions: list[Region], above: Iterable[Region]) -> list[Region]:

@@ -31,7 +31,7 @@ class Optimiser:
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
         self._regions = Regions(profile)
-        self.next_look = 0  # in the steps that have been reported; never, while one is under way
+        self.next_look = LONGEST_REST  # in the steps that have been reported; never, while one is under way
         self.steps = self._looked_at = 0
         self._covered: dict[int, int] = {}  # counts when the run was last optimised
         self._rounds: Counter[int] = Counter()
@@ -50,9 +50,12 @@ class Optimiser:
             else:
                 threading.Thread(None, self._work, "stepdown-optimiser", (policy, install)).start()
 
-    def look_soon(self, policy: Policy) -> None:
-        if self.next_look != NEVER:  # else the other thread alone may set it
-            self.next_look = min(self.next_look or NEVER, self.steps + self._shortest_rest(policy))
+    def note_new_code(self, policy: Policy) -> None:
+        self._look_within(self._shortest_rest(policy))
+
+    def _look_within(self, steps: int) -> None:
+        if self.next_look != NEVER:  # else it is the other thread's to set
+            self.next_look = min(self.next_look, self.steps + steps)
 
     def note_miss(self, reason: int, address: int, bytes_written: int) -> None:
         """Failures do not count while the guest is taking up fresh memory, as any check would have failed."""
@@ -64,6 +67,7 @@ class Optimiser:
             holders = [run.address for run in runs if run.address <= address <= run.last.address]
             self._missing[reason].update(holders)
             self._urgent += holders
+            self._look_within(0)
 
     def _work(self, policy: Policy, install: Install) -> None:
         rest = min(LONGEST_REST, (self.steps - self._looked_at) * 3 // 2)

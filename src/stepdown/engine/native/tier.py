@@ -82,7 +82,7 @@ class NativeTier:
                     waiting.append(run.end)
         if runs:
             self._install([*quick_graphs(runs)])
-            self._optimiser.look_soon(policy)
+            self._optimiser.note_new_code(policy)
 
     def _install(self, graphs: list[Graph]) -> None:
         text = write_module(graphs, self.target, self._registers, self._profile)

@@ -113,21 +113,13 @@ def _statx(process: MipsProcess, handle: int) -> int:
     return 0
 
 
-# Memory. The heap's whole range is always there, so these calls only keep accounts.
-
-
-def _release(process: MipsProcess, start: int, end: int) -> None:
-    """Memory that is given out again must be zero. Pages that were never written stay uncommitted."""
-    step = 16 * PAGE
-    for address in range(start, end, step):
-        zeros = bytes(min(step, end - address))
-        if process.memory.peek(address, len(zeros)) != zeros:
-            process.memory.poke(address, zeros)
+# Memory. The heap's whole range is always there, so these calls only keep accounts, and erase
+# what is given back, since it must be zero when it is given out again.
 
 
 def _brk(process: MipsProcess, end: int) -> int:
     if process.system.heap_start <= end <= process[HEAP_LIMIT]:
-        _release(process, end, process[HEAP_END])
+        process.memory.erase(end, process[HEAP_END])
         process[HEAP_END] = end
     return process[HEAP_END]
 
@@ -149,7 +141,7 @@ def _munmap(process: MipsProcess, start: int, length: int) -> int:
     if mappings.blocks.get(start) == end:
         mappings.give_back(start)
         process[HEAP_LIMIT] = mappings.floor
-        _release(process, start, end)
+        process.memory.erase(start, end)
     return 0
 
 
