@@ -27,8 +27,8 @@ HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parent / "examples"
 GCC = "mipsel-linux-gnu-gcc"
 SIZES = ("hello", "small", "medium", "large", "5x-large")
-SUITES = ("mips", "lc3", "sicxe", "c", "more-c")
-CHARTED = (("c", "5x-large"), ("more-c", "large"))
+SUITES = ("mips", "lc3", "sicxe", "c", "more-c", "fresh-c")
+CHARTED = (("c", "5x-large"), ("more-c", "large"), ("fresh-c", "large"))
 LONG_ENOUGH = 4.0  # seconds of runs after which a time is not repeated
 BARE_PYTHON = [sys.executable, "-I", "-S", "-c", "pass"]
 
