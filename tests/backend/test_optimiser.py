@@ -45,7 +45,7 @@ CHANGES = {
         [],
     ),
     "volatile structure": (
-        "struct p { int a, b; }; int f(volatile struct p *p) { struct p c; do c = *p; while (!c.a); return 1; }",
+        "struct p { int a, b; }; void f(volatile struct p *p) { struct p c; do c = *p; while (!c.a); }",
         ["volatile load"],
         [],
     ),

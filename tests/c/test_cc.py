@@ -45,7 +45,7 @@ def test_preprocessed_text_compiles_again(folder):
 
 def test_a_shared_library_with_gcc_habits(folder):
     cc(folder, "-g", "-Wall", "-std=c99", "-O3", "-fpic", "-shared", "twice.c", "-o", "libtwice.so")
-    cc(folder, "-O", "main.c", "-L.", "-ltwice", "-lm")
+    cc(folder, "-O", "-fno-stack-protector", "main.c", "-L.", "-ltwice", "-lm")
     assert cli("run", "a.out", "-L.", cwd=folder).out == "42"
 
 

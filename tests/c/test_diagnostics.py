@@ -236,12 +236,26 @@ def test_a_missing_brace_is_traced_by_indentation():
     [
         "int n = " + "!" * 30_000 + "1;",
         "typedef int T0;" + "".join(f"typedef T{n} (*T{n + 1})(T{n}, T{n});" for n in range(40)) + "T40 x;",
-        "".join(f"#define A{n} A{n + 1}\n" for n in range(300)) + "A0",
     ],
-    ids=["operators", "types", "macros"],
+    ids=["operators", "types"],
 )
 def test_depth_past_the_limit_is_refused(text):
     assert "too-deep" in [each.code for each in diagnostics(text)]
+
+
+# Each limit in docs/c.md that is quick to reach, and a file of that size.
+LIMITS = {
+    "macros": (256, lambda n: "".join(f"#define A{i} A{i + 1}\n" for i in range(n)) + "int A0;"),
+    "brackets": (256, lambda n: f"int n = {'(' * n}1{')' * n};"),
+    "type": (1000, lambda n: f"extern int {'*' * (n - 1)}p;"),
+    "number": (2000, lambda n: f"double d = 0.{'1' * (n - 2)};"),
+}
+
+
+@pytest.mark.parametrize(("limit", "text"), LIMITS.values(), ids=LIMITS)
+def test_a_limit_from_both_sides(limit, text):
+    assert diagnostics(text(limit)) == []
+    assert f"limit of {limit}" in diagnostics(text(limit + 1))[0].message.replace(",", "")
 
 
 def test_long_chains_are_within_the_limit():

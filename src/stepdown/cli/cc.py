@@ -35,9 +35,10 @@ stepdown cc main.c -L . -l shapes -o main
 """
 
 _NO_EFFECT = re.compile(
-    r"-g\w*|-W(?!error$|l,)[\w=-]*|-std=(c|gnu)\w\w|-ansi|-pedantic(-errors)?|-pipe|-no-pie|-fno-(pic|pie|builtin)"
+    r"-g\w*|-W(?!error$|l,)[\w=-]*|-std=(c|gnu)\w\w|-ansi|-pedantic(-errors)?|-pipe|-no-pie"
+    r"|-fno-(pic|pie|builtin|common|stack-protector|strict-aliasing)"
 )
-_SYNONYMS = {"-O": "-O1", "-Og": "-O1", "-Os": "-O2", "-O3": "-O2", "-fpic": "-fPIC"}
+_SYNONYMS = {"-O": "-O1", "-Og": "-O1", "-Os": "-O2", "-O3": "-O2", "-Ofast": "-O2", "-fpic": "-fPIC"}
 
 
 def main(arguments: list[str]) -> int:

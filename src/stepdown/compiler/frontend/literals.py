@@ -15,8 +15,8 @@ MAX_NUMBER_LENGTH = 2000
 _FAR_EXPONENT = 20_000  # past every format, however many digits come before it
 
 _INTEGER = re.compile(r"(0[xX][0-9a-fA-F]+|0[bB][01]+|[0-9]+)([uU]?(?:ll|LL|[lL])?|(?:ll|LL|[lL])[uU])")
-_DECIMAL = re.compile(r"([0-9]*)\.?([0-9]*)(?:e([+-]?[0-9]+))?([fl]?)")
-_HEXADECIMAL = re.compile(r"0x(?=\.?[0-9a-f])([0-9a-f]*)\.?([0-9a-f]*)p([+-]?[0-9]+)([fl]?)")
+_DECIMAL = re.compile(r"([0-9]*)\.?([0-9]*)(?:e([+-]?[0-9]+))?([fl]?)", re.IGNORECASE)
+_HEXADECIMAL = re.compile(r"0x(?=\.?[0-9a-f])([0-9a-f]*)\.?([0-9a-f]*)p([+-]?[0-9]+)([fl]?)", re.IGNORECASE)
 _PIECE = re.compile(r"([^\\]+)|\\([0-7]{1,3})|\\x([0-9a-fA-F]+)|\\(u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|\\(.?)")
 _ESCAPES = dict(zip("abefnrtv\\'\"?", "\a\b\x1b\f\n\r\t\v\\'\"?", strict=True))
 
@@ -28,9 +28,7 @@ def is_floating(text: str) -> bool:
 
 def integer_digits(text: str, span: Span) -> tuple[int, str]:
     """The value and the lower-case suffix."""
-    match = _INTEGER.fullmatch(text)
-    if not match or len(text) > MAX_NUMBER_LENGTH:
-        raise _bad_number(text, span)
+    match = _match_number(_INTEGER, text, span)
     digits = match[1]
     is_octal = digits[0] == "0" and digits.isdigit()
     if is_octal and max(digits) > "7":
@@ -55,11 +53,9 @@ def integer(text: str, span: Span, types: Types) -> tuple[int, Integer]:
 
 def floating(text: str, span: Span, types: Types) -> tuple[float, Float]:
     is_hexadecimal = text[:2] in ("0x", "0X")
-    match = (_HEXADECIMAL if is_hexadecimal else _DECIMAL).fullmatch(text.lower())
-    if not match or len(text) > MAX_NUMBER_LENGTH:
-        raise _bad_number(text, span)
+    match = _match_number(_HEXADECIMAL if is_hexadecimal else _DECIMAL, text, span)
     whole, fraction, written_exponent, suffix = match.groups("0")
-    type = types.named.get({"f": "float", "": "double", "l": "long double"}[suffix])
+    type = types.named.get({"f": "float", "": "double", "l": "long double"}[suffix.lower()])
     if not isinstance(type, Float):
         raise Mistake(error("unsupported-type", f"{types.model.name} has no floating point", span))
     digits = int(whole + fraction, 16 if is_hexadecimal else 10)
@@ -125,6 +121,15 @@ def universal_character(digits: str, span: Span) -> str:
     if code > 0x10FFFF or 0xD800 <= code <= 0xDFFF:
         raise Mistake(error("bad-escape", f"U+{code:04X} is not a Unicode character", span))
     return chr(code)
+
+
+def _match_number(pattern: re.Pattern[str], text: str, span: Span) -> re.Match[str]:
+    if len(text) > MAX_NUMBER_LENGTH:
+        message = f"this number is over the limit of {MAX_NUMBER_LENGTH:,} characters"
+        raise Mistake(error("bad-number", message, span))
+    if not (match := pattern.fullmatch(text)):
+        raise _bad_number(text, span)
+    return match
 
 
 def _bad_number(text: str, span: Span, help: str = "") -> Mistake:
