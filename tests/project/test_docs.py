@@ -10,12 +10,16 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 import reference
 from support.running import ROOT, cli
 
+from stepdown.cli.main import COMMANDS
+
+ENDING_COMMANDS = [name for name in COMMANDS if name != "web"]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 
@@ -73,8 +77,35 @@ def test_commands_print_what_the_page_shows(page, tmp_path):
 @each_page
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!\w+:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / (name or page.name)
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
+
+
+@pytest.mark.parametrize("name", ENDING_COMMANDS)
+def test_each_command_is_shown_at_work(name):
+    assert any(f"stepdown {name} " in command for page in PAGES for command, _ in commands(page))
+
+
+@pytest.mark.parametrize("name", ENDING_COMMANDS)
+def test_the_examples_in_the_help_are_well_formed(name, tmp_path):
+    """Their files do not exist, but nothing else may be wrong with them."""
+    examples = re.findall(rf"^  stepdown ({name}\b.*)", cli(name, "--help").out, re.MULTILINE)
+    assert examples
+    for example in examples:
+        words = takewhile(lambda word: word not in ("<", ">", "|"), shlex.split(example, comments=True))
+        assert "error[usage]" not in cli(*words, cwd=tmp_path).err, example
 
 
 def test_the_instruction_references_are_current():
