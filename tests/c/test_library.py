@@ -158,6 +158,11 @@ def test_rand_gives_the_gnu_sequence():
     assert output(program(text)) == "1804289383 71876166"
 
 
+def test_converting_a_missing_argument_is_a_fault():
+    result = run(program("strtol(NULL, NULL, 10);"))
+    assert "0x00000000" in result.diagnostics[-1].message
+
+
 def test_output_before_a_fault_is_kept():
     result = run(program('printf("no newline"); *(volatile int *)0 = 1;'))
     assert (result.stdout, result.stop.reason == "exited") == (b"no newline", False)

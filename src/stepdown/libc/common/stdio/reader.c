@@ -30,11 +30,11 @@ void __skip_space(struct reader *reader)
         __advance(reader);
 }
 
-/* The stream needs no end, because no number goes past the string's final zero. */
+/* The stream never reaches its end, because no number goes past the string's final zero. */
 void __start_number(struct reader *reader, const char *text, FILE *stream)
 {
     stream->next = (unsigned char *)text;
-    stream->end = NULL;
+    stream->end = stream->next - 1;
     reader->stream = stream;
     reader->taken = reader->valid = 0;
     __skip_space(reader);
