@@ -21,6 +21,7 @@ from stepdown.tuples import NamedTuple
 
 SLACK = 4096  # an access at the last address may run over the end
 MAX_ALIGN = 8  # native code looks up unaligned addresses beyond the real flags
+FLAGS_SKEW = 2048 + 64  # or a flag and the byte that it guards would compete for one place in the cache
 HUGE_PAGE = 2 << 20
 CONTROL_BYTES = 8192
 OUTPUT_BYTES = 1 << 18
@@ -46,7 +47,7 @@ class Plan(NamedTuple):
         output = -CONTROL_BYTES - OUTPUT_BYTES
         side = output - (8 << SIDE_INDEX_BITS)
         return Plan(
-            side - flags,
+            side - flags - FLAGS_SKEW,
             side,
             output,
             -CONTROL_BYTES,

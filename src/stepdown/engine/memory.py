@@ -2,8 +2,8 @@
 
 Fast code asks one question before an access: is the bit set in this page's byte of `flags`? Flags
 start clear, and a set bit is a promise that nothing needs doing. So the first touch of a chunk,
-the first write to it since a snapshot found it unchanged, a device, a fault and a store into translated code all
-arrive by the same slow path, `admit`. Chunks are the unit of all this book-keeping.
+the first write since a snapshot found it unchanged, a device, a fault and a store into translated
+code all arrive by the same slow path, `admit`. Chunks are the unit of all this book-keeping.
 """
 
 from __future__ import annotations

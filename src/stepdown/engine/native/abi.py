@@ -59,9 +59,14 @@ class Target(NamedTuple):
         return (address >> self.align_bits) & ((1 << TABLE_BITS) - 1)
 
 
+def cell_bits(width: int) -> int:
+    """A register's room in the control block. It is read and written whole, or the host would stall."""
+    return 64 if width > 32 else 32
+
+
 def register_places(registers: tuple[Register, ...]) -> list[int]:
     """They go downward from the base, and tightly, so that most get the host's shortest addressing form."""
-    return [*accumulate(-8 if register.width > 32 else -4 for register in registers)]
+    return [*accumulate(-cell_bits(register.width) // 8 for register in registers)]
 
 
 def exit_code(reason: int, address: int, refund: int) -> int:

@@ -64,8 +64,9 @@ class Accesses:
     """`members` gives, for each load and store of a run in turn, its index in `groups` and its offset."""
 
     def __init__(self, units: list[Unit], architecture: Architecture) -> None:
-        # A check looks at the pages of both ends, so it can vouch for no more than that.
-        self.reach = 1 << architecture.page_bits if architecture.page_bits else 0
+        # A check looks at the pages of both ends, or without pages at one host word of flags.
+        self.reach = 1 << architecture.page_bits if architecture.page_bits else 8
+        self._sure_reach = self.reach if architecture.page_bits else 0  # code may lie between two words
         self.groups: list[Claim] = []
         self.members: list[tuple[int, int]] = []
         self._written: dict[int, tuple[Root, int]] = {}
@@ -98,7 +99,7 @@ class Accesses:
         for index, group in enumerate(self.groups):
             if group.covers(claim):
                 return index
-            if group.bit == claim.bit and (both := group.joined(claim, self.reach)):
+            if group.bit == claim.bit and (both := group.joined(claim, self._sure_reach)):
                 self.groups[index] = both
                 return index
         self.groups.append(claim)

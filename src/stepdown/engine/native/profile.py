@@ -19,7 +19,7 @@ class Profile:
         self.runs: dict[int, Run] = {}
         self._counters: dict[int, array[int]] = {}
         self._targets: dict[int, array[int]] = {}
-        self._seen: dict[int, set[int]] = {}
+        self._seen: dict[int, tuple[bytes, list[int]]] = {}  # a table as last read, and all it has held
 
     def add(self, run: Run) -> None:
         self.runs[run.address] = run
@@ -57,6 +57,8 @@ class Profile:
             return [run.jump.target.known]
         if run.address not in self._targets:
             return []
-        seen = self._seen.setdefault(run.address, set())
-        seen.update(self._targets[run.address])
-        return sorted(seen - {0})
+        before, seen = self._seen.get(run.address, (b"", []))
+        if (now := bytes(self._targets[run.address])) != before:
+            seen = sorted({*seen, *self._targets[run.address]} - {0})
+            self._seen[run.address] = now, seen
+        return seen

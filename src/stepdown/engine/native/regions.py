@@ -58,10 +58,8 @@ class Regions:
 
     def refresh(self) -> None:
         before, self.counts = self.counts, self.profile.counts()
-        changed = [
-            each for each in self.profile.computed_jumps() if self.counts.get(each) != before.get(each)
-        ]
-        for address in self.counts.keys() - before.keys() | {*changed}:
+        computed = self.counts.keys() & self.profile.computed_jumps()
+        for address in self.counts.keys() - before.keys() | computed:
             run = self.runs[address]
             targets = self._targets[address] = self.profile.targets(run)
             kind = run.jump and run.jump.kind

@@ -14,7 +14,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from stepdown.engine.native import abi
-from stepdown.engine.native.access import container
 from stepdown.engine.native.graph import Graph, Node
 from stepdown.engine.native.text import Pen
 from stepdown.isa.values import Register
@@ -149,9 +148,9 @@ class RegisterFile:
             self.held |= 1 << slot
 
     def _fetch(self, slot: int) -> str:
-        room = container(self.widths[slot])
+        room = abi.cell_bits(self.widths[slot])
         return self.pen.resize(self.pen.load_control(self.places[slot], room), room, self.widths[slot])
 
     def _put(self, slot: int, value: str) -> None:
-        room = container(self.widths[slot])
+        room = abi.cell_bits(self.widths[slot])
         self.pen.store_control(self.places[slot], self.pen.resize(value, self.widths[slot], room), room)

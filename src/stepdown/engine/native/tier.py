@@ -41,7 +41,7 @@ class NativeTier:
         code = process.code
         self.entries: dict[int, int] = {}
         self._registers = code.architecture.registers + code.extra_registers
-        cells = "".join("Q" if register.width > 32 else "I" for register in reversed(self._registers))
+        cells = "".join({32: "I", 64: "Q"}[abi.cell_bits(each.width)] for each in reversed(self._registers))
         self._cells = struct.Struct(f"={cells}")
         assert abi.register_places(self._registers)[-1] == -self._cells.size >= abi.WORDS_END
         self._table = memoryview(mmap.mmap(-1, 8 << abi.TABLE_BITS, access=mmap.ACCESS_COPY)).cast("Q")
