@@ -198,6 +198,16 @@ def test_pages_get_safe_and_different_names():
     assert names == ["_a.html", "Kim.html", "kim_2.html", "_CON.html", "_.html", "김_민수.html"]
 
 
+def test_only_the_instructor_is_told_that_llvmlite_is_missing(tmp_path):
+    (tmp_path / "llvmlite.py").write_text("raise ImportError('absent')")
+    (tmp_path / "s.toml").write_text('version = 1\nmachine = "mips"\n[[test]]\nmax-steps = 1_000_000')
+    (tmp_path / "a.s").write_text("main: addiu $t0, $t0, 1\nj main")
+    command = [sys.executable, "-m", "stepdown", "grade", "s.toml", "a.s"]  # -m looks in the folder first
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "has not ended" in done.stdout
+    assert (done.stdout.count("llvmlite"), done.stderr.count("llvmlite")) == (0, 1)
+
+
 def test_one_test_gives_an_honest_status():
     done = cli("grade", SPEC, CLASS, "--student", "wrong", "--test", "sum of an array")
     assert done.status == 1

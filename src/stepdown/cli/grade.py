@@ -26,7 +26,7 @@ from stepdown.grader.reports.text import debug_command, full_report, marks, rema
 from stepdown.grader.results import Grade, Verdict, clipped, number
 from stepdown.grader.spec import Spec
 from stepdown.grader.submissions import Found, find_submissions, is_source
-from stepdown.source.diagnostics import Mistake, error, warning
+from stepdown.source.diagnostics import Mistake, error, note, warning
 from stepdown.source.render import printable
 from stepdown.source.suggest import did_you_mean
 
@@ -85,6 +85,7 @@ def main(arguments: list[str]) -> int:
         )
         return 0
     spec = spec._replace(tests=tuple(map(spec.test, dict.fromkeys(asked.test)))) if asked.test else spec
+    _note_if_slow()
     return _Run(spec, found, asked, is_quiet=STANDARD_OUTPUT in outputs).finish()
 
 
@@ -135,6 +136,15 @@ def _check_outputs(outputs: list[str], spec: Spec, submissions: list[str]) -> No
             raise BuildError(
                 error("output-is-input", message, help="is the report's name missing before it?")
             )
+
+
+def _note_if_slow() -> None:
+    """Once for the instructor, as no student's report says so."""
+    try:
+        import llvmlite  # noqa: F401
+    except ImportError as failure:
+        message = "native code is unavailable, so long tests run more slowly and may reach `max-seconds`"
+        report.diagnostic(note("no-native-tier", message).noting(f"llvmlite: {failure}"))
 
 
 def _debug(spec: Spec, found: Found, test: str) -> int:

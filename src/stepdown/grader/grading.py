@@ -27,6 +27,7 @@ MAX_PROBLEMS = 10
 LINES_BEFORE = 3  # of output, kept before the first that differs
 EXPLAINED_TESTS = 3
 EXPLAINED_STEPS = 200_000
+NOT_THE_STUDENTS = ("no-native-tier",)  # notes on the computer that grades
 
 
 def grade(
@@ -145,9 +146,8 @@ class _Judgement:
         if not problems:
             return verdict
         if trial:
-            self._diagnostics += filter(
-                None, [*trial.reports, trial.stop.diagnostic, *trial.process.host.warnings]
-            )
+            warnings = (each for each in trial.process.host.warnings if each.code not in NOT_THE_STUDENTS)
+            self._diagnostics += filter(None, [*trial.reports, trial.stop.diagnostic, *warnings])
             if verdict.expected is None:
                 verdict = verdict._replace(actual=clipped(as_text(trial.process.host.stdout)))
         return verdict._replace(
