@@ -82,11 +82,14 @@ def _awaits_native(process: Process[Any], limit: int) -> bool:
 
 def _step_straight_on(process: Process[Any], limit: int) -> None:
     """Step through cold code, up to a jump or anything else that the process must hear about."""
-    end, overwritten = min(limit, process.steps + MAX_RUN), process.memory.overwritten_code
-    while (
-        not _step(process) and process.steps < end and process.steps < process.attend_at and not overwritten
-    ):
-        pass
+    end, host, overwritten = (
+        min(limit, process.steps + MAX_RUN),
+        process.host,
+        process.memory.overwritten_code,
+    )
+    while not _step(process) and process.steps < end:
+        if process.steps >= process.attend_at or overwritten or host.is_interrupted:
+            return
 
 
 def _native_tier(process: Process[Any]) -> NativeTier | None:

@@ -88,13 +88,15 @@ class Optimiser:
         """One batch of the hottest regions that have earned it, and the runs that are in them."""
         regions, graphs, chosen, tried = self._regions, list[Graph](), set[int](), set[int]()
         batch = max(BATCH_STEPS, len(self._profile.runs) // 4)  # looking takes longer in a large program
+        patience = 2 * len(self._profile.runs)  # regions overlap, and a look must not take quadratic time
         for seed, is_urgent in self._seeds(policy):
             members = set() if seed in tried else regions.around(seed)
             tried |= members
+            patience -= len(members)
             if members and (is_urgent or self._has_earned(members, policy)):
                 graphs.append(self._graph(members))
                 chosen |= members
-            if not is_urgent and sum(graph.steps for graph in graphs) >= batch:
+            if not is_urgent and (patience < 0 or sum(graph.steps for graph in graphs) >= batch):
                 break
         return graphs, chosen
 

@@ -15,8 +15,8 @@ from stepdown.engine.native.graph import Graph, Node, Run, depth_first
 from stepdown.engine.native.profile import Profile
 
 QUICK_RUNS, QUICK_STEPS = 24, 200  # quick code searches for its entry, and has large frames
-REGION_STEPS = 500  # optimising takes more than linear time
-COLDEST = 400  # a region takes code down to this many times colder than its seed
+REGION_STEPS = 4000  # an interpreter must fit, as it is slow if split; this takes a second to compile
+COLDEST = 2000  # a region takes code down to this many times colder than its seed
 INLINE_STEPS, INLINE_TOTAL, INLINE_DEPTH = 64, 250, 2
 INLINE_CALL_LENGTH = 200  # a call that runs longer than this hardly notices the cost of calling
 

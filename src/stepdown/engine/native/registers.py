@@ -27,7 +27,7 @@ ROUNDS = 6  # edges make up any difference, so the masks need not have settled
 
 def place_registers(graph: Graph) -> None:
     """Set each node's `held` and `dirty`."""
-    arrivals, live, needs = graph.arrivals(), _live(graph), _needs(graph)
+    arrivals, heads, live, needs = graph.arrivals(), set(graph.loop_heads), _live(graph), _needs(graph)
     from_outside = {
         *graph.entries,
         *(node.after for node in graph.nodes if node.makes_call and not node.targets),
@@ -36,7 +36,7 @@ def place_registers(graph: Graph) -> None:
         is_settled = True
         for node, edges in arrivals.items():
             total = max(sum(count for _, count in edges), node.count if node in from_outside else 0)
-            share = LOOP_SHARE if node in graph.loop_heads else 1
+            share = LOOP_SHARE if node in heads else 1
             dirty = _majority(
                 [(each.dirty | each.run.writes, count) for each, count in edges], total // share
             )

@@ -9,7 +9,7 @@ from __future__ import annotations
 import errno
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.describe import place_of
@@ -53,6 +53,7 @@ def register_service(
     return Service(name, partial(perform, meaning), reads, writes, meaning)
 
 
+@lru_cache(maxsize=256)
 def find(number: int) -> Service:
     """The service with this number. For a number that has none, one that faults."""
     found = SERVICES.get(number)
