@@ -82,3 +82,25 @@ def test_a_guess_that_keeps_failing_is_given_up(optimised):
     assert process.steps == 9 + 2 * (2 + 1) + 100_000 * (5 + 4)
     assert any(head.assumed for head in graphs[0].loop_heads)
     assert not any(node.assumed for node in graphs[-1].nodes)
+
+
+def test_a_load_that_keeps_missing_the_window_is_mended_where_it_was_inlined(optimised):
+    process, graphs = optimised("""
+                .kdata
+        far:    .word 3
+                .text
+        main:   la    $s1, far
+                li    $s0, 100000
+        again:  jal   fetch
+                addiu $s0, $s0, -1
+                bgtz  $s0, again
+                li    $v0, 10
+                syscall
+        fetch:  lw    $t0, 0($s1)
+                addu  $s2, $s2, $t0
+                jr    $ra""")
+    again, fetch = (process.program.image.find(name).address for name in ("again", "fetch"))
+    callers = [graph for graph in graphs if {again, fetch} <= graph.addresses]
+    assert process.registers[18] == 300_000
+    assert (callers[0].uses_window, callers[-1].uses_window) == (True, False)
+    assert len(graphs) < 8

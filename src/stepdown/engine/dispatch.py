@@ -82,13 +82,13 @@ def _awaits_native(process: Process[Any], limit: int) -> bool:
 
 def _step_straight_on(process: Process[Any], limit: int) -> None:
     """Step through cold code, up to a jump or anything else that the process must hear about."""
-    end, host, overwritten = (
-        min(limit, process.steps + MAX_RUN),
-        process.host,
-        process.memory.overwritten_code,
-    )
+    end = min(limit, process.steps + MAX_RUN)
     while not _step(process) and process.steps < end:
-        if process.steps >= process.attend_at or overwritten or host.is_interrupted:
+        if (
+            process.steps >= process.attend_at
+            or process.memory.overwritten_code
+            or process.host.is_interrupted
+        ):
             return
 
 

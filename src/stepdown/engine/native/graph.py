@@ -131,6 +131,7 @@ class Graph:
         returns = [node.after for node in nodes if node.makes_call and node.after]
         order, self.loop_heads = depth_first([*entries, *returns])
         self.nodes = order[::-1] if is_optimised else nodes
+        self.addresses = frozenset(node.run.address for node in nodes)
         self.steps = sum(node.run.steps for node in nodes)
         for node in (*entries, *returns, *self.loop_heads):
             node.tests_budget = True

@@ -8,23 +8,32 @@ from __future__ import annotations
 
 import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from stepdown.engine.native.abi import BAD_GUESS, OUTSIDE_WINDOW
 from stepdown.engine.native.graph import Graph
+from stepdown.engine.native.misses import Misses
 from stepdown.engine.native.profile import Profile
 from stepdown.engine.native.proofs import place_checks
 from stepdown.engine.native.regions import Regions
 from stepdown.engine.native.registers import place_registers
 from stepdown.engine.tiering import NEVER, Policy
+from stepdown.tuples import NamedTuple
 
 Install = Callable[[list[Graph]], None]
 """Compiles graphs and enters them in the table."""
 
-MISSES = 200  # failures of one check before its region is compiled without the short cut that it took
 BATCH_STEPS = 150  # small regions share a module, but a larger batch would keep the first one waiting
 LONGEST_REST = 1 << 26  # instructions between looks that find nothing
 NEGLIGIBLE = 200  # quick code is left alone while it runs less than one instruction in this many
+
+
+class _Optimised(NamedTuple):
+    """What it takes to make a function again. `addresses` are its `members` and the runs that it inlined."""
+
+    members: frozenset[int]
+    entries: frozenset[int]
+    addresses: frozenset[int]
 
 
 class Optimiser:
@@ -35,10 +44,8 @@ class Optimiser:
         self.steps = self._looked_at = 0
         self._covered: dict[int, int] = {}  # counts when the run was last optimised
         self._rounds: Counter[int] = Counter()
-        self._misses: Counter[tuple[int, int]] = Counter()
-        self._missing: dict[int, set[int]] = {OUTSIDE_WINDOW: set(), BAD_GUESS: set()}  # runs, by reason
-        self._bytes_written = 0
-        self._urgent: list[int] = []
+        self._misses = Misses(profile)
+        self._installed: dict[int, _Optimised] = {}  # by entry
         self._made = 0
 
     def note_progress(self, steps: int, policy: Policy, install: Install) -> None:
@@ -53,32 +60,33 @@ class Optimiser:
     def note_new_code(self, policy: Policy) -> None:
         self._look_within(self._shortest_rest(policy))
 
+    def note_miss(self, reason: int, address: int, bytes_written: int) -> None:
+        if self._misses.note(reason, address, bytes_written):
+            self._look_within(0)
+
     def _look_within(self, steps: int) -> None:
         if self.next_look != NEVER:  # else it is the other thread's to set
             self.next_look = min(self.next_look, self.steps + steps)
 
-    def note_miss(self, reason: int, address: int, bytes_written: int) -> None:
-        """Failures do not count while the guest is taking up fresh memory, as any check would have failed."""
-        self._misses[reason, address] += bytes_written == self._bytes_written
-        self._bytes_written = bytes_written
-        if self._misses[reason, address] == MISSES:
-            del self._misses[reason, address]
-            runs = self._profile.runs.values()
-            holders = [run.address for run in runs if run.address <= address <= run.last.address]
-            self._missing[reason].update(holders)
-            self._urgent += holders
-            self._look_within(0)
-
     def _work(self, policy: Policy, install: Install) -> None:
         rest = min(LONGEST_REST, (self.steps - self._looked_at) * 3 // 2)
-        while (batch := self._choose(policy))[0]:
-            graphs, members = batch
+        while True:
+            self._redo_losers(install)
+            graphs, members = self._choose(policy)
+            if not graphs:
+                break
             install(graphs)
             # What ran there while it was being compiled says nothing about the result.
             self._covered.update({address: self._profile.count(address) for address in members})
             self._rounds.update(members)
             rest = 0
         self.next_look = self.steps + max(rest, self._shortest_rest(policy))
+
+    def _redo_losers(self, install: Install) -> None:
+        if losers := self._misses.take_news():
+            for old in {each for each in self._installed.values() if not losers.isdisjoint(each.addresses)}:
+                entries = {address for address in old.entries if self._installed[address] is old}
+                install([self._graph(old.members, entries)])
 
     def _shortest_rest(self, policy: Policy) -> int:
         """A look reads every counter, so a larger program is looked at less often."""
@@ -89,30 +97,32 @@ class Optimiser:
         regions, graphs, chosen, tried = self._regions, list[Graph](), set[int](), set[int]()
         batch = max(BATCH_STEPS, len(self._profile.runs) // 4)  # looking takes longer in a large program
         patience = 2 * len(self._profile.runs)  # regions overlap, and a look must not take quadratic time
-        for seed, is_urgent in self._seeds(policy):
+        for seed in self._seeds(policy):
             members = set() if seed in tried else regions.around(seed)
             tried |= members
             patience -= len(members)
-            if members and (is_urgent or self._has_earned(members, policy)):
+            if members and self._has_earned(members, policy):
                 graphs.append(self._graph(members))
                 chosen |= members
-            if not is_urgent and (patience < 0 or sum(graph.steps for graph in graphs) >= batch):
+            if patience < 0 or sum(graph.steps for graph in graphs) >= batch:
                 break
         return graphs, chosen
 
-    def _graph(self, members: set[int]) -> Graph:
+    def _graph(self, members: Set[int], entries: Set[int] = frozenset()) -> Graph:
         self._made += 1
-        graph = self._regions.graph(f"hot_{self._made}", members)
+        graph = self._regions.graph(f"hot_{self._made}", members, entries)
         place_registers(graph)
-        addresses = {node.run.address for node in graph.nodes}
-        graph.uses_window = addresses.isdisjoint(self._missing[OUTSIDE_WINDOW])
-        if addresses.isdisjoint(self._missing[BAD_GUESS]):
+        graph.uses_window = self._misses.allows(OUTSIDE_WINDOW, graph)
+        if self._misses.allows(BAD_GUESS, graph):
             place_checks(graph)
+        made = _Optimised(
+            frozenset(members), frozenset(each.run.address for each in graph.entries), graph.addresses
+        )
+        self._installed.update(dict.fromkeys(made.entries, made))
         return graph
 
-    def _seeds(self, policy: Policy) -> list[tuple[int, bool]]:
-        """The runs to grow regions from: the urgent ones, then those that did most since the last look."""
-        urgent = [self._urgent.pop() for _ in range(len(self._urgent))]
+    def _seeds(self, policy: Policy) -> list[int]:
+        """The runs to grow regions from, starting with those that did most since the last look."""
         before, runs = self._regions.counts, self._profile.runs
         self._regions.refresh()
         counts = self._regions.counts
@@ -122,9 +132,9 @@ class Optimiser:
             if count - self._covered.get(address, 0) >= policy.hot_runs
         }
         elapsed, self._looked_at = self.steps - self._looked_at, self.steps
-        hot = sorted(recent, key=lambda address: (-recent[address], address))
-        is_worth_it = sum(recent.values()) * NEGLIGIBLE > elapsed
-        return [(address, True) for address in urgent] + [(address, False) for address in hot if is_worth_it]
+        if sum(recent.values()) * NEGLIGIBLE <= elapsed:
+            return []
+        return sorted(recent, key=lambda address: (-recent[address], address))
 
     def _has_earned(self, members: set[int], policy: Policy) -> bool:
         """Optimising the same code again must be earned four times over, each time."""

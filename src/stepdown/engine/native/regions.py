@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from stepdown.engine.native.graph import Graph, Node, Run, depth_first
 from stepdown.engine.native.profile import Profile
@@ -85,12 +85,12 @@ class Regions:
                         heapq.heappush(waiting, (-self.counts[other], other))
         return members
 
-    def graph(self, name: str, members: set[int]) -> Graph:
+    def graph(self, name: str, members: Set[int], needed_entries: Set[int]) -> Graph:
         hottest_first = sorted(members, key=lambda address: (-self.counts[address], address))
         nodes = self._nodes(members, hottest_first)
         own = [nodes[address, ()] for address in hottest_first]
         entered = {node.after for node in own if node.makes_call} | {
-            node for node in own if self._is_entered(node, members)
+            node for node in own if node.run.address in needed_entries or self._is_entered(node, members)
         }
         roots = sorted(
             own, key=lambda node: (node.run.address not in self.called, node not in entered, node.run.address)
@@ -100,15 +100,15 @@ class Regions:
         entries.sort(key=lambda node: node.run.address not in self.called)
         return Graph(name, [*nodes.values()], entries, is_optimised=True)
 
-    def _is_entered(self, node: Node, members: set[int]) -> bool:
+    def _is_entered(self, node: Node, members: Set[int]) -> bool:
         address = node.run.address
         sources = self._sources[address]
         outside = sum(self.counts[each] for each in sources if each not in members)
         return address in self.called or not sources or outside * 8 > self.counts[address]
 
-    def _nodes(self, members: set[int], hottest_first: list[int]) -> dict[tuple[int, Context], Node]:
+    def _nodes(self, members: Set[int], hottest_first: list[int]) -> dict[tuple[int, Context], Node]:
         nodes: dict[tuple[int, Context], Node] = {}
-        scopes: dict[Context, set[int]] = {(): members}
+        scopes: dict[Context, Set[int]] = {(): members}
         waiting: list[tuple[Node, Context]] = []
         room, floor = INLINE_TOTAL, self.counts[hottest_first[0]] // 50
 
