@@ -208,6 +208,11 @@ def test_a_source_saved_another_way_gives_the_same_result(tmp_path, example, com
     assert output(saved) == "Hello, world!\n"
 
 
+def test_a_name_that_is_not_utf_8_can_be_sought_in_the_c_library(tmp_path):
+    (tmp_path / "p.s").write_bytes(b"main: jal f\xc1\n")
+    assert "undefined-symbol" in cli("run", "p.s", "--dialect", "gnu", cwd=tmp_path).err
+
+
 def test_building_leaves_the_cycle_collector_as_it_was():
     before = gc.get_threshold()
     for text in ("main: li $v0, 10", "main: li $v0"):

@@ -15,6 +15,7 @@ from hashlib import sha256
 
 from stepdown.source.diagnostics import BuildError
 from stepdown.source.files import read_file
+from stepdown.source.text import encode_text
 
 MAX_ENTRIES = 5000  # the whole library, for every target, is under 2,500
 _DIGEST_BYTES = sha256().digest_size
@@ -75,8 +76,8 @@ def _user() -> int:
 
 
 def _path(key: str) -> str:
-    return os.path.join(folder(), sha256(f"{_user()} {key}".encode()).hexdigest()[:32])
+    return os.path.join(folder(), sha256(encode_text(f"{_user()} {key}")).hexdigest()[:32])
 
 
 def _digest(key: str, data: bytes) -> bytes:
-    return sha256(key.encode() + data).digest()
+    return sha256(encode_text(key) + data).digest()
