@@ -33,6 +33,7 @@ from stepdown.source.suggest import did_you_mean
 TEST_FAILED = 1
 NAME_WIDTH = 20  # columns
 REMARK_WIDTH = 110
+LONG_TEST_STEPS = 1_000_000
 
 DESCRIPTION = """\
 Test submissions against a spec. With no submissions, only check the spec.
@@ -85,7 +86,6 @@ def main(arguments: list[str]) -> int:
         )
         return 0
     spec = spec._replace(tests=tuple(map(spec.test, dict.fromkeys(asked.test)))) if asked.test else spec
-    _note_if_slow()
     return _Run(spec, found, asked, is_quiet=STANDARD_OUTPUT in outputs).finish()
 
 
@@ -139,11 +139,11 @@ def _check_outputs(outputs: list[str], spec: Spec, submissions: list[str]) -> No
 
 
 def _note_if_slow() -> None:
-    """Once for the instructor, as no student's report says so."""
+    """Once for the instructor, as no student's report says so. Finding out loads LLVM."""
     try:
-        import llvmlite  # noqa: F401
-    except ImportError as failure:
-        message = "native code is unavailable, so long tests run more slowly and may reach `max-seconds`"
+        import llvmlite.binding  # noqa: F401
+    except (ImportError, OSError, RuntimeError) as failure:
+        message = "native code is unavailable, so long tests ran more slowly, in Python"
         report.diagnostic(note("no-native-tier", message).noting(f"llvmlite: {failure}"))
 
 
@@ -166,7 +166,7 @@ class _Run:
         self.is_detailed = asked.details or len(found) == 1
         self.scores: list[float] = []
         self.ungraded: list[str] = []
-        self.perfect = 0
+        self.perfect = self.most_steps = 0
         self._page_names: set[str] = set()
 
     def finish(self) -> int:
@@ -214,6 +214,7 @@ class _Run:
     def _count(self, grade: Grade) -> None:
         self.scores.append(grade.score)
         self.perfect += grade.passed
+        self.most_steps = max(self.most_steps, *(each.steps for each in grade.tests))
         self.ungraded += [grade.student] * (not grade.is_graded)
 
     def _for_terminal(self, grade: Grade) -> str:
@@ -254,6 +255,8 @@ class _Run:
                 number(round(each(self.scores), 2)) for each in (statistics.fmean, statistics.median)
             )
             print(f"{count:,} submissions: mean {mean}, median {median}, {self.perfect:,} with full marks")
+        if self.most_steps >= LONG_TEST_STEPS:
+            _note_if_slow()
         if self.ungraded:
             message = f"grading failed for {', '.join(self.ungraded)}; the gradebook has no score for them"
             report.diagnostic(warning("not-graded", message))
