@@ -73,7 +73,7 @@ def timed(bench, key, selector):
 def typing(bench, path, line, selector, rounds=ROUNDS):
     """Replace the digit at the end of a line, again and again."""
     bench.open_file(path)
-    bench.status.get_by_text("Ready").wait_for()
+    bench.pane("Pass 2").get_by_text(path).first.wait_for()
     bench.editor.press("Control+Home")
     for key in ["ArrowDown"] * (line - 1) + ["End"]:
         bench.page.keyboard.press(key)
@@ -85,6 +85,7 @@ def typing(bench, path, line, selector, rounds=ROUNDS):
 
 
 def measure(bench):
+    bench.editor.wait_for()  # until then, the buttons may move
     bench.press("Pass 2", "Loaded")
     yield "key to panes, 300 lines of assembly", 150, typing(bench, "short.s", 1, ".pane-pass2")
     yield "key to panes, 300 lines of C", 500, typing(bench, "short.c", 2, ".pane-pass2")
