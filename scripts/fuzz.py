@@ -28,15 +28,17 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from fuzzing.attempts import Attempt, Finding, damaged_files, random_programs
 from fuzzing.targets import TARGETS
 
+import stepdown
 from stepdown.source.files import is_inside
 
 CPU_SECONDS = 20
 WAITING_SECONDS = 60
 ADDRESS_SPACE = 7 << 30  # a MIPS process reserves 4 GiB of it
 OUTCOMES_SHOWN = 8
+AS_LONG_AS_ASKED = {"Process.run", "memory_rows"}  # a guest, and the range of memory that `mars` prints
 
 
-class GuestLoops(BaseException):
+class AskedForTooMuch(BaseException):
     pass
 
 
@@ -49,8 +51,9 @@ def watched(attempt: Attempt) -> str:
     start = last = time.process_time()
 
     def on_cpu_second(_: int, frame: FrameType | None) -> None:
-        if attempt.may_loop and any(_runs_guest(each) for each, _ in traceback.walk_stack(frame)):
-            raise GuestLoops
+        stack = {each.f_code.co_qualname for each, _ in traceback.walk_stack(frame)}
+        if attempt.may_loop and stack & AS_LONG_AS_ASKED:
+            raise AskedForTooMuch
         if time.process_time() - start > CPU_SECONDS:
             raise Finding("it does not end")
 
@@ -66,15 +69,18 @@ def watched(attempt: Attempt) -> str:
     signal.setitimer(signal.ITIMER_REAL, WAITING_SECONDS, WAITING_SECONDS)
     try:
         return attempt.run()
-    except GuestLoops:
-        return "guest loops"
+    except AskedForTooMuch:
+        return "cut short"
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
         signal.setitimer(signal.ITIMER_REAL, 0)
 
 
-def _runs_guest(frame: FrameType) -> bool:
-    return frame.f_code.co_qualname == "Process.run"
+def kind_of(problem: BaseException) -> object:
+    """Where it was raised; or, as a timer strikes anywhere, what it says and how the command began."""
+    places = [(each.filename, each.lineno) for each in traceback.extract_tb(problem.__traceback__)]
+    own = [each for each in places if each[0].startswith(stepdown.__path__[0])]
+    return (str(problem), *own[:4]) if isinstance(problem, Finding) else places[-1]
 
 
 def confine_writes(folder: str) -> None:
@@ -99,9 +105,7 @@ def fuzz(name: str, minutes: float, seed: int, kept: Path) -> int:
                 outcomes[watched(attempt)] += 1
             except (Exception, Finding) as problem:
                 outcomes["finding"] += 1
-                place = traceback.extract_tb(problem.__traceback__)[-1]
-                kind = str(problem) if isinstance(problem, Finding) else (place.filename, place.lineno)
-                if kind not in kinds:
+                if (kind := kind_of(problem)) not in kinds:
                     kinds.add(kind)
                     (kept / f"{name}-{number}").write_bytes(attempt.data)
                     where = traceback.format_exc(limit=-5).encode(errors="replace").decode()
