@@ -154,7 +154,7 @@ def main() -> None:
             }
             check(job, timings)
             own = timings.pop("stepdown")
-            line = f"{job.suite:7}{job.name:11}{job.size:9}{own.seconds:7.3f} s {own.megabytes:4.0f} MB"
+            line = f"{job.suite:8}{job.name:11}{job.size:9}{own.seconds:7.3f} s {own.megabytes:4.0f} MB"
             line += f" {own.seconds / bare:6.1f}x bare Python"
             ratios[job.suite, job.size, "times bare Python's time"].append(own.seconds / bare)
             for name, peer in timings.items():
@@ -167,7 +167,7 @@ def main() -> None:
         asked.chart.write_text(chart(bars))
     print("\ngeometric means")
     for (suite, size, what), values in ratios.items():
-        print(f"{suite:7}{size:9}{geometric_mean(values):9.2f} {what}")
+        print(f"{suite:8}{size:9}{geometric_mean(values):9.2f} {what}")
 
 
 if __name__ == "__main__":

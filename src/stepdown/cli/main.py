@@ -52,6 +52,7 @@ examples:
 
 @seldom_collecting
 def main() -> NoReturn:
+    sys.setswitchinterval(0.0005)  # or the guest waits 5 ms for the optimiser's thread after each slice
     # All is flushed and closed. Tearing the interpreter down, or waiting for the native tier's
     # background compiler, would only make the user wait.
     os._exit(dispatch(sys.argv[1:]) & 0xFF)
