@@ -17,7 +17,7 @@ MAX_LINES = 140_000  # room for every word of memory, each with a label on a lin
 
 # lc3as lets a string run over several lines. So that a forgotten quote is still an error, such a string
 # must end its line and hold no other `.STRINGZ`.
-_LONG_STRING = r'"(?:(?!(?i:\.stringz))[^"\\]|\\.)*+"(?=[^\S\n]*(?:;|\n|\Z))'
+_LONG_STRING = r'"(?>(?!(?i:\.stringz))[^"\\]|\\.)*+"(?=[^\S\n]*(?:;|\n|\Z))'
 _TOKEN = re.compile(
     rf"""[ \t]* (?:
           (?P<word>[\w.\#$@?–−-]+)
@@ -25,7 +25,7 @@ _TOKEN = re.compile(
         | (?P<comma>[,，])
         | (?:[;；]|//).* | [\s\x1a\u200b\ufeff\udca0] | \Z
         | (?P<colon>[:：])
-        | (?P<string>"(?:[^"\\\n]|\\.)*+" | [“”](?:[^“”"\\\n]|\\.)*+[“”"] | {_LONG_STRING})
+        | (?P<string>"(?>[^"\\\n]|\\.)*+" | [“”](?>[^“”"\\\n]|\\.)*+[“”"] | {_LONG_STRING})
         | (?P<character>['‘’](?:\\.|.)['‘’])
         | (?P<other>.) )""",
     re.VERBOSE,

@@ -26,22 +26,22 @@ DIRECTIVES = {
 IN_MACROS = {"SET": REQUIRED, "IF": REQUIRED, "WHILE": REQUIRED, "ELSE": 0, "ENDIF": 0, "ENDW": 0}
 _TAKE_A_LABEL = frozenset(("J", "JEQ", "JGT", "JLT", "JSUB", "END"))
 
-QUOTED = r"""'(?:[^']|'')*+'|"(?:[^"\\]|\\.)*+\""""
+QUOTED = r"""'(?>[^']|'')*+'|"(?>[^"\\]|\\.)*+\""""
 UNCLOSED = '".*'
 
 # Slides and word processors curl quotes. Their bytes in Windows-1252, CP949 and Big5 are not UTF-8.
 _CURLY = r"(?:[‘’′´\udc91\udc92]|\udca1[\udca5\udca6\udcae\udcaf])"
 _CURLED = (
-    rf"""(?<=[CXFcxf])(?:'[^'\n]*'|(?:'|{_CURLY})((?:(?!{_CURLY})[^'\n])*+)(?:'|{_CURLY})|“([^“”\n]*)”)"""
+    rf"""(?<=[CXFcxf])(?:'[^'\n]*'|(?:'|{_CURLY})((?>(?!{_CURLY})[^'\n])*+)(?:'|{_CURLY})|“([^“”\n]*)”)"""
 )
 
 _WORD = r"[\w$&]+(?:->[\w$&]*)*"
 _FIELDS = re.compile(rf"(\s*\d+(?![\w$]))?\s*(\+?{_WORD})?(:?)\s*(\+?{_WORD}(?![^\s.;(#@=]))?\s*")
 _BRACKETED = r"\([-+*/%\w\s]*+\)|\[[-+*/%\w\s]*+\]"
 _PIECE = rf"[\w$+\-*]+|{QUOTED}|{UNCLOSED}|{_BRACKETED}|\s*,\s*|(?<=\d)\.(?=\d)|[^\s.;]"
-_TIGHT = re.compile(rf"(?:(?:[#@]|=(?:BYTE|WORD|FLOT|[BW](?=\s+[-\d]))?)\s*)?(?:{_PIECE})*+")
+_TIGHT = re.compile(rf"(?:(?:[#@]|=(?:BYTE|WORD|FLOT|[BW](?=\s+[-\d]))?)\s*)?(?>{_PIECE})*+")
 _TERM = rf"[-+(\s]*+(?:[\w$&]++(?:{QUOTED})?|\*)[)\s]*+"
-_SPACED = re.compile(rf"[#@=]?{_TERM}(?:[-+*/%]{_TERM})++(?:,\s*[Xx]\s*)?(?=[.;]|$)")
+_SPACED = re.compile(rf"[#@=]?{_TERM}(?>[-+*/%]{_TERM})++(?:,\s*[Xx]\s*)?(?=[.;]|$)")
 _COMMENT_MARKS = (".", ";", "//", "#")
 _NO_BREAK_SPACE = "\udca0"  # as Windows-1252 has it
 _INVISIBLE = str.maketrans("\ufeff\u200b\x1a", "   ")
