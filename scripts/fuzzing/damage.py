@@ -43,7 +43,7 @@ class Damage:
     """`samples` are texts from which words and lines are borrowed."""
 
     def __init__(self, rng: Random, samples: list[bytes]) -> None:
-        texts = [each for each in samples if b"\0" not in each] or [b"x 0\n"]
+        texts = [each for each in samples if each and b"\0" not in each] or [b"x 0\n"]
         self.rng = rng
         self.lines = sorted({line for text in texts for line in text.splitlines(keepends=True)})
         self.tokens = sorted({token for text in texts for token in _TOKEN.findall(text)})
