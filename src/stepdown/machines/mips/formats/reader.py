@@ -23,6 +23,7 @@ BINDINGS: dict[int, Binding] = {elf.STB_LOCAL: "local", elf.STB_GLOBAL: "global"
 HARDWARE_TRAITS = frozenset([DELAY_SLOTS, HARDWARE])  # all that other tools' code assumes
 _PERMISSIONS: tuple[Permissions, ...] = ("r", "rx", "rw", "rwx")  # by a segment's two low flags
 PIE_BASE = 0x00400000
+MAX_READ_ONLY_ZEROS = 64 << 20  # only writable zeros stay out of a file that is linked again
 
 
 def read_elf(name: str, data: bytes) -> list[ObjectFile]:
@@ -99,7 +100,11 @@ def _read_linked(file: ElfFile, module: ObjectFile) -> None:
     is_pie = file.header.type == elf.ET_DYN and any(each.type == PT.INTERP for each in file.segments)
     base = PIE_BASE if is_pie else 0
     for each in loads:
-        if each.filesz > each.memsz or base + each.vaddr + each.memsz > 1 << 32:
+        zeros, is_writable = each.memsz - each.filesz, "w" in _PERMISSIONS[each.flags & 3]
+        is_too_large = base + each.vaddr + each.memsz > 1 << 32 or (
+            zeros > MAX_READ_ONLY_ZEROS and not is_writable
+        )
+        if zeros < 0 or is_too_large:
             raise file.damaged("a segment has an impossible size")
     if base + file.header.entry >= 1 << 32:
         raise file.damaged("its entry point is past the end of memory")
