@@ -93,9 +93,7 @@ def _paced(process: Process[System], max_steps: int, speed: int) -> Stop:
         if stop.reason != "budget" or process.steps >= end:
             return stop
         try:
-            process.host.is_waiting = True
-            time.sleep(max(0.0, due - time.monotonic()))
+            with process.host.waiting():
+                time.sleep(max(0.0, due - time.monotonic()))
         except Pause as pause:
             return Stop(pause.reason)
-        finally:
-            process.host.is_waiting = False
