@@ -45,18 +45,18 @@ class Folder:
         return "source" if path == self.start and kind != "binary" else kind
 
     def describe(self) -> Answer:
-        paths = list(islice(self._walk(), MAX_LISTED + 1))
+        folders = [Path()]
+        paths = list(islice(self._walk(folders), MAX_LISTED + 1))
         return {
             "path": os.getcwd(),
             "name": Path.cwd().name,
             "files": [{"path": path, "kind": self.kind(path)} for path in paths[:MAX_LISTED]],
-            "isComplete": len(paths) <= MAX_LISTED,
+            "isComplete": len(paths) <= MAX_LISTED and len(folders) <= MAX_FOLDERS,
             "start": self.start,
         }
 
-    def _walk(self) -> Iterator[str]:
-        """Breadth first, so that it is the deepest files that a huge folder leaves out."""
-        folders = [Path()]
+    def _walk(self, folders: list[Path]) -> Iterator[str]:
+        """Breadth first, so that a huge folder leaves out its deepest files. It adds to `folders`."""
         for folder in islice(folders, MAX_FOLDERS):
             _, inner, names = next(os.walk(folder), ("", [], []))
             folders += [folder / name for name in sorted(inner) if self._is_plain(folder / name)]
