@@ -50,6 +50,13 @@ def test_a_failure_is_reported_at_the_plug_ins_line(tmp_path, line, status, says
     assert "more.py:3:1" in done.stderr and says in done.stderr
 
 
+def test_a_slip_in_a_meaning_is_reported_at_its_line(tmp_path):
+    meaning = "def x(cpu, rd):\n    if cpu[rd] == 0:\n        cpu[rd] = 1\n"
+    plugin = EXTEND.format("mips") + f"@machine.instruction('x {{rd}}', '{FREE} rd:5')\n{meaning}"
+    done = run(tmp_path, plugin, "main: x $t0\nli $v0, 10\nsyscall\n")
+    assert "more.py:5:5" in done.stderr and "a.eq(b)" in done.stderr
+
+
 def test_a_project_file_cannot_name_one(tmp_path):
     (tmp_path / "more.py").write_text("open('ran', 'w')")
     (tmp_path / "stepdown.toml").write_text('version = 1\nplugin = "more.py"\n')

@@ -7,7 +7,7 @@ register names, `cpu.has(...)`. What depends on the run goes in `select(...)` or
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, get_args
 
 from stepdown.isa import operations as op
 from stepdown.isa.effects import (
@@ -28,6 +28,9 @@ ByteOrder = Literal["little", "big"]
 
 DELAY_SLOTS = "delay-slots"
 """The one trait that the engine knows: jumps in such code take effect an instruction late."""
+
+_PRINT_KINDS = get_args(PrintKind)
+_ONE_OUTPUT = "an instruction stores once or prints once; to do more it must escape"
 
 
 class Cpu:
@@ -74,18 +77,22 @@ class Cpu:
     def load(self, address: Value | int, width: int, align: int = 1) -> Value:
         """`width` bits from `address`, which must be a multiple of `align`."""
         assert self._store is None, "an instruction loads before it stores"
+        assert width % 8 == 0, "a load's width is in bits: 8 for each byte"
         result = Value(op.LOADED, width)
         self._checks.append(Load(result, sized(address, self._address_bits), align))
         return result
 
     def store(self, address: Value | int, value: Value, align: int = 1) -> None:
-        assert self._store is None, "an instruction that stores twice must escape"
+        assert self._store is None and not self._prints, _ONE_OUTPUT
+        assert isinstance(value, Value), "store a value, such as cpu[register] or constant(number, bits)"
+        assert value.width % 8 == 0, "a store is of whole bytes; widen the value with .zext()"
         self._store = Store(sized(address, self._address_bits), value, align)
 
     def jump(
         self, target: Value | int, when: Value = ALWAYS, kind: JumpKind = "jump", *, likely: bool = False
     ) -> None:
         """`kind` changes no result. It makes calls fast, and gives the debugger its call stack."""
+        assert self._jump is None, "an instruction jumps once; choose the target with select()"
         delay: Literal["none", "slot", "likely"] = "none"
         if self.has(DELAY_SLOTS):
             delay = "likely" if likely else "slot"
@@ -97,13 +104,17 @@ class Cpu:
         This is how an instruction faults, asks the system for a service, or does anything else
         that is rare enough to be written in plain Python.
         """
-        if sized(when, 1).known != 0:
-            values = tuple(constant(each, 64) if isinstance(each, int) else each for each in arguments)
+        if (when := sized(when, 1)).known != 0:
+            values = tuple(each if isinstance(each, Value) else constant(each, 64) for each in arguments)
             self._checks.append(Escape(when, action, values))
 
     def print(self, kind: PrintKind, value: Value, when: Value = ALWAYS) -> None:
         """Console output that stays in fast code. The conditions of several must exclude one another."""
-        if when.known != 0:
+        assert kind in _PRINT_KINDS, f"the kinds of output are {', '.join(_PRINT_KINDS)}"
+        assert isinstance(value, Value), "print a value, such as cpu[register] or constant(number, bits)"
+        if (when := sized(when, 1)).known != 0:
+            assert self._store is None, _ONE_OUTPUT
+            assert not any(when.known or each.when.known for each in self._prints), _ONE_OUTPUT
             self._prints.append(Print(when, kind, value))
 
     def take_input(self, when: Value = ALWAYS) -> Value:

@@ -3,10 +3,15 @@
 `cpu[rs] + 4` adds nothing; it builds a `Value` that says what to add, which each tier then reads in
 its own way. Constants fold as the tree is built. A plain `int` beside a value takes its width.
 A condition is a value one bit wide: combine conditions with `&`, `|` and `~`.
+
+Python's own comparisons would answer at once, and so wrongly. Inside a meaning they are errors;
+everywhere else `==` is identity, so that the tiers can keep values in sets and search for them.
 """
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal, NoReturn
 
@@ -14,10 +19,35 @@ from stepdown.isa import operations as op
 from stepdown.isa.operations import Operation
 from stepdown.tuples import NamedTuple
 
+_Order = Callable[[tuple[object, ...], tuple[object, ...]], bool]
+_NOT_CONTENTS = "a register is not its contents; write cpu[register]"
 
-class Register(NamedTuple):
-    """`slot` is its place in the register file. Users do not see hidden registers."""
 
+def _refuse_in_a_meaning(advice: str) -> None:
+    """It looks at the stack, as such comparisons are rare and a flag would cost every instruction traced."""
+    frame = sys._getframe().f_back
+    while frame:
+        if frame.f_code.co_qualname == "Decoded.perform":
+            raise TypeError(advice)
+        frame = frame.f_back
+
+
+def _refused(advice: str) -> Callable[[object, object], NoReturn]:
+    def operator(left: object, right: object) -> NoReturn:
+        raise TypeError(advice)
+
+    return operator
+
+
+def _by_name(compare: _Order) -> _Order:
+    def operator(left: tuple[object, ...], right: tuple[object, ...]) -> bool:
+        _refuse_in_a_meaning(f"{_NOT_CONTENTS}.lt(b), .le, .gt or .ge")
+        return compare(left, right)
+
+    return operator
+
+
+class _RegisterFields(NamedTuple):
     name: str
     slot: int
     width: int
@@ -25,6 +55,20 @@ class Register(NamedTuple):
     aliases: tuple[str, ...] = ()
     is_zero: bool = False
     is_hidden: bool = False
+
+
+class Register(_RegisterFields):
+    """`slot` is its place in the register file. Users do not see hidden registers."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int):
+            _refuse_in_a_meaning(f"{_NOT_CONTENTS}.eq(b) or .ne(b)")
+        return tuple.__eq__(self, other)
+
+    __lt__, __le__, __gt__, __ge__ = map(_by_name, (tuple.__lt__, tuple.__le__, tuple.__gt__, tuple.__ge__))
+    __hash__, __ne__ = tuple.__hash__, object.__ne__
 
 
 class Value:
@@ -39,7 +83,25 @@ class Value:
         self.number = number
 
     def __bool__(self) -> NoReturn:
-        raise TypeError("a symbolic value is neither true nor false yet; use select() or when=")
+        raise TypeError(
+            "a symbolic value is neither true nor false yet; "
+            "use select() or when= for `if`, and &, | and ~ for `and`, `or` and `not`"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        _refuse_in_a_meaning(
+            "Python's ==, != and `in` cannot test a symbolic value; write a.eq(b) or a.ne(b)"
+        )
+        return self is other
+
+    __hash__ = object.__hash__
+    __lt__ = __le__ = __gt__ = __ge__ = _refused(
+        "Python's <, >, min and max cannot order symbolic values; "
+        "write a.lt(b), .le, .gt or .ge if signed, a.ltu(b) or .geu if not, and choose with select()"
+    )
+    __truediv__ = __rtruediv__ = __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = _refused(
+        "Python's /, // and % do not say how to take the sign; write a.div(b), .rem, .divu or .remu"
+    )
 
     def __repr__(self) -> str:
         inside = ", ".join(map(repr, self.operands)) or self.number
@@ -67,6 +129,17 @@ class Value:
 
     def __xor__(self, other: Value | int) -> Value:
         return self._binary(op.XOR, other)
+
+    __radd__, __rmul__, __rand__, __ror__, __rxor__ = __add__, __mul__, __and__, __or__, __xor__
+
+    def __rsub__(self, other: int) -> Value:
+        return self._like(other) - self
+
+    def __rlshift__(self, other: int) -> Value:
+        return self._like(other) << self
+
+    def __rrshift__(self, other: int) -> Value:
+        return self._like(other) >> self
 
     def __invert__(self) -> Value:
         return self ^ -1
@@ -141,6 +214,7 @@ class Value:
 
     def bits(self, high: int, low: int) -> Value:
         """Bits `high` down to `low`, bit 0 being the least significant."""
+        assert high >= low, "bits() takes the high position first"
         return (self >> low).zext(high - low + 1)
 
     def bit(self, position: int) -> Value:
@@ -171,18 +245,23 @@ ALWAYS, NEVER = constant(1, 1), constant(0, 1)
 
 
 def sized(value: Value | int, width: int) -> Value:
+    if isinstance(value, Value):
+        if value.width != width:
+            advice = "make a condition with .ne(0)" if width == 1 else f"use .zext({width}) or .sext({width})"
+            raise TypeError(f"expected {width} bits, found {value.width} in {value!r}; {advice}")
+        return value
     if isinstance(value, int):
-        if isinstance(value, bool):
+        if value is True or value is False:
             raise TypeError("Python's == and != do not build a condition; use .eq() and .ne()")
         return constant(value, width)
-    if value.width != width:
-        raise TypeError(f"expected {width} bits, found {value!r}")
-    return value
+    raise TypeError(_NOT_CONTENTS if isinstance(value, tuple) else f"{value!r} is not a value or an integer")
 
 
 def select(condition: Value, if_true: Value | int, if_false: Value | int, width: int = 0) -> Value:
     """`width` is needed only when both choices are plain numbers."""
     width = next((each.width for each in (if_true, if_false) if isinstance(each, Value)), width)
+    if not width:
+        raise TypeError("select() between two plain numbers needs their size in bits, as in width=32")
     return apply(op.SELECT, width, sized(condition, 1), sized(if_true, width), sized(if_false, width))
 
 
