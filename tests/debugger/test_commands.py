@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from support.debugging import EXAMPLES, WORKLOADS
+from support.debugging import EXAMPLES, WORKLOADS, debug
 from support.running import ROOT, cli
 
 import stepdown
@@ -56,6 +56,30 @@ def test_printf_formats_as_c_does():
     )
     assert said[-1] == "  20|ffffffff|A|2.5|%!"
     assert "no value for `%d`" in talk(LIST, 'printf "%d"').err
+
+
+TEXTS = r"""
+#include <string.h>
+char *said = "a \"b\"\\\t\n", *none, wide[301], *bell = "\033\a";
+int main(void) {
+    memset(wide, 'q', 300);
+    return 0;
+}
+"""
+
+
+@pytest.mark.parametrize("machine", ["mips", "lc3"])
+def test_printf_shows_text_as_it_is_but_for_control_codes(machine):
+    session = debug(TEXTS, machine, name="texts.c")
+    session.advance("6")
+    for arguments, text in [
+        ('"%s|%c%c", said, 10, 92', 'a "b"\\\t\n|\n\\'),
+        ('"%s", wide', "q" * 300),
+        ('"%s|%-4s|%.1s", none, "ab", "cd"', "(null)|ab  |c"),
+        ('"%s%c", bell, 27', r"\033\a\033"),
+        ('"%#o %#5o %#x %#x %+u %E", 8, 8, 0, 10, 3, 2', "010   010 0 0xa 3 2.000000E+00"),
+    ]:
+        assert session.format(arguments) == text
 
 
 def test_a_fault_in_the_library_selects_the_users_frame(tmp_path):

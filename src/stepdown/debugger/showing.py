@@ -66,10 +66,27 @@ def examine(evaluator: Evaluator, address: int, bits: int, format: str) -> Itera
         address += shown.size
 
 
-def quote(codes: list[int], mark: str = '"') -> str:
-    """Nothing that a guest stores can reach the terminal as a control code."""
+def string_codes(evaluator: Evaluator, address: int, most: int) -> list[int]:
+    """The characters there, up to a zero or the end of memory."""
+    codes: list[int] = []
+    start = evaluator.scope.at(address, evaluator.types.array_of(evaluator.types.char, most))
+    for index in range(most):
+        if index and not evaluator.scope.symbols.process.memory.region_at(address + index):
+            break
+        if not (code := read(evaluator.state, evaluator.element(start, index)).number):
+            break
+        codes.append(code)
+    return codes
+
+
+def spelt(codes: list[int], kept: str = "") -> str:
+    """Nothing that a guest stores can reach the terminal as a control code, unless it is `kept`."""
     text = bytes(code & 0xFF for code in codes).decode(errors="surrogateescape")
-    return mark + "".join(f"\\{mark}" if each == mark else _spell(each) for each in text) + mark
+    return "".join(each if each in kept else _spell(each) for each in text)
+
+
+def quote(codes: list[int], mark: str = '"') -> str:
+    return mark + spelt(codes).replace(mark, f"\\{mark}") + mark
 
 
 def _spell(character: str) -> str:
@@ -176,14 +193,7 @@ class _Shower:
 
     def text(self, address: int, length: int = MAX_ELEMENTS + 1) -> tuple[str, int]:
         """The string in quotes, and how many addresses that accounts for."""
-        codes: list[int] = []
-        start = self.evaluator.scope.at(address, self.symbols.types.array_of(self.symbols.types.char, length))
-        for index in range(min(length, MAX_ELEMENTS)):
-            if index and not self.symbols.process.memory.region_at(address + index):
-                break
-            if not (code := read(self.evaluator.state, self.evaluator.element(start, index)).number):
-                break
-            codes.append(code)
+        codes = string_codes(self.evaluator, address, min(length, MAX_ELEMENTS))
         is_cut = len(codes) == MAX_ELEMENTS < length
         return quote(codes) + "..." * is_cut, len(codes) + (not is_cut)
 
