@@ -10,10 +10,11 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 
 @contextmanager
-def serving(path, port=0):
+def serving(*arguments, port=0, cwd=None):
     """Gives the address that it prints."""
-    command = [sys.executable, "-m", "stepdown", "web", str(path), "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=None, text=True) as server:
+    words = [*map(str, arguments), "--port", str(port), "--no-browser"]
+    command = [sys.executable, "-m", "stepdown", "web", *words]
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, stderr=None, text=True) as server:
         try:
             yield server.stdout.readline().strip()
         finally:

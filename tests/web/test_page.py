@@ -329,7 +329,7 @@ def test_edits_survive_another_editor_a_restart_and_a_reload(browser, tmp_path):
     file.write_text("main: nop\n")
     with socket.create_server(("127.0.0.1", 0)) as unused:
         port = unused.getsockname()[1]
-    with ExitStack() as first, visiting(browser, first.enter_context(serving(file, port))) as bench:
+    with ExitStack() as first, visiting(browser, first.enter_context(serving(file, port=port))) as bench:
         file.write_text("main: nop # theirs\n")
         expect(bench.editor).to_contain_text("# theirs")
 
@@ -338,7 +338,7 @@ def test_edits_survive_another_editor_a_restart_and_a_reload(browser, tmp_path):
         expect(bench.page.get_by_role("alert")).to_contain_text("has stopped")
         file.write_text("main: nop # theirs again\n")
 
-        with serving(file, port) as address:
+        with serving(file, port=port) as address:
             bench.page.goto("about:blank")
             bench.page.goto(address)
             expect(bench.editor).to_contain_text("# mine")
