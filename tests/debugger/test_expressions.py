@@ -195,3 +195,20 @@ def test_status_registers_and_the_wide_float_can_be_set():
     session.set("F", "1.5")
     session.set("CC", "<")
     assert (session.evaluate("F", format="x").text, session.evaluate("CC").text) == ("0x401C00000000", "<")
+
+
+@pytest.mark.parametrize(
+    ("directive", "shown"),
+    [
+        (".byte 1, 2", "{1, 2}"),
+        (".byte 1, 2, 3, 4", "{1, 2, 3, 4}"),
+        (".byte ',', 'b', 0, 1", "{44, 98, 0, 1}"),
+        (".byte 7:4", "{7, 7, 7, 7}"),
+        (".half 1, 2, 3, 4  # a, b", "{1, 2, 3, 4}"),
+        (".word 1, 2", "{1, 2}"),
+        (".word 5:2", "{5, 5}"),
+    ],
+)
+def test_a_list_of_data_is_shown_item_by_item(directive, shown):
+    session = debug(f".data\nitems: {directive}\n.text\nmain: jr $ra\n")
+    assert session.evaluate("items").text.endswith(f": {shown}")

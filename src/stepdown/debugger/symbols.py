@@ -7,6 +7,7 @@ makes `step` pass over them.
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -165,7 +166,7 @@ class Symbols:
             return types.word
         if first.content == "instruction":
             return types.function
-        size, bits = index.data_size(address), first.size * types.unit_bits
+        size, bits = index.data_size(address), _item_size(first) * types.unit_bits
         element = types.char if _is_text(first) else raw(bits) if bits in (8, 16) else types.word
         if size < types.size(element):
             element = raw(types.unit_bits)
@@ -195,6 +196,13 @@ class Symbols:
             if starts:
                 return Line(line.source, number), list(starts.values())
         raise Refusal(f"{line.source.name} has no code at or after line {line.number}")
+
+
+def _item_size(placement: Placement) -> int:
+    """A directive may list several numbers, or repeat one as in `0:10`."""
+    items = re.sub(r"'.+?'", "0", placement.span.text).split(",") if placement.content == "data" else [""]
+    count = sum(int(times[1]) if (times := re.search(r":\s*(\d{1,9})\s*$", each)) else 1 for each in items)
+    return placement.size // count if count and placement.size % count == 0 else placement.size
 
 
 def _is_text(placement: Placement) -> bool:
