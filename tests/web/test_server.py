@@ -102,3 +102,16 @@ def test_a_missing_path_or_a_taken_port_is_explained(bundle, tmp_path):
     assert "no file or folder called nothing" in cli("web", "nothing", cwd=tmp_path).err
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "cannot listen on port" in cli("web", "--port", taken.getsockname()[1], cwd=tmp_path).err
+
+
+def test_a_plug_ins_exception_is_told_to_the_page_at_its_line(bundle, tmp_path):
+    (tmp_path / "more.py").write_text(
+        "import stepdown\nstepdown.extend('mips').service(100)(lambda _: 1 // 0)\n"
+    )
+    (tmp_path / "p.s").write_text("main: li $v0, 100\nsyscall\n")
+    asked = {"program": {"files": [{"path": "p.s", "role": "linked"}]}, "view": {"panes": []}}
+    with serving("--plugin", "more.py", cwd=tmp_path) as address:
+        assert ask(address, "/api/start", json.dumps(asked))[0] == 200
+        status, body, _ = ask(address, "/api/move", json.dumps(asked | {"move": "continue"}))
+    assert status == 422
+    assert body.startswith(b"more.py:2:1: ZeroDivisionError")

@@ -10,8 +10,9 @@ from functools import partial
 from stepdown import BuildError, machines
 from stepdown.debugger import Session
 from stepdown.debugger.checking import CHECKED_STEPS
-from stepdown.source.diagnostics import Mistake
+from stepdown.source.diagnostics import Diagnostic, Mistake
 from stepdown.source.render import as_json
+from stepdown.toolchain.plugins import blame
 from stepdown.web import explaining, stages
 from stepdown.web.console import Keyboard, RestingHost
 from stepdown.web.folder import Folder
@@ -60,12 +61,15 @@ class Workbench:
             return self._methods[method](Fields(parameters))
         except (BuildError, Mistake) as failure:
             first = failure.diagnostic if isinstance(failure, Mistake) else failure.diagnostics[0]
-            parts = (first.span and str(first.span), first.message + (first.help and f"; {first.help}"))
-            raise RequestFailed(": ".join(filter(None, parts))) from None
+            raise RequestFailed(_in_one_line(first)) from None
         except OSError as problem:
             raise RequestFailed(f"input or output failed: {problem}") from None
         except (MemoryError, RecursionError):
             raise RequestFailed("this is too large, or nests too deeply") from None
+        except Exception as problem:
+            if diagnostic := blame(problem):
+                raise RequestFailed(_in_one_line(diagnostic)) from None
+            raise
 
     def interrupt(self) -> None:
         """End a long search of the past."""
@@ -163,6 +167,11 @@ class Workbench:
             return self.run.snapshot(asked.part("view"))
 
         return answer
+
+
+def _in_one_line(diagnostic: Diagnostic) -> str:
+    span, help = diagnostic.span, diagnostic.help
+    return ": ".join(filter(None, (span and str(span), diagnostic.message + (help and f"; {help}"))))
 
 
 def _place(asked: Fields) -> Place:
