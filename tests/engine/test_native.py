@@ -225,6 +225,29 @@ def test_ctrl_c_says_where_the_program_was(tmp_path):
     assert child.returncode == 130
 
 
+@every_engine
+def test_a_likely_branch_that_is_not_taken_skips_its_slot_in_fast_code(engine):
+    text = """main: li    $s0, 60000
+        again:  andi  $t0, $s0, 3
+                bnel  $t0, $zero, odd
+                addiu $s1, $s1, 1
+        odd:    beql  $s0, $zero, out
+                lw    $t0, 0($zero)
+                bltzl $s0, out
+                break
+                addiu $s0, $s0, -1
+                bnez  $s0, again
+                nop
+        out:    move  $a0, $s1
+                li    $v0, 1
+                syscall
+                li    $v0, 10
+                syscall"""
+    result = run(text, "mips", engine=engine, dialect="mars", delay_slots=True)
+    assert (int(result.stdout), result.process.steps) == (45_000, 1 + 60_000 * 7 + 45_000 + 5)
+    assert engine == "python" or sum(result.process.code.trips.values()) < 30_000
+
+
 def test_without_llvmlite_it_runs_in_python_and_says_so_once(monkeypatch):
     monkeypatch.setitem(sys.modules, "stepdown.engine.native.tier", None)
     result = run(SUM_BY_RECURSION.format(depth=30_000), "mips")

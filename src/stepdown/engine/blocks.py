@@ -108,6 +108,8 @@ class _Writer:
     def unit(self, unit: Unit, give_up: str, steps_before: int, *, is_last: bool) -> None:
         effects, add = unit.effects, self.lines.append
         self.names, self.shared, self.steps_before = {}, _shared(effects), steps_before
+        if (condition := unit.only_if) is not None:
+            add(f"if not {self.text(condition)}: {give_up}")
         for check in effects.checks:
             if isinstance(check, Load):
                 address = self.atom(check.address)
@@ -129,9 +131,9 @@ class _Writer:
             add(f"if {self.refused(address, store.value.width, store.align, WRITE)}: {give_up}")
         for when, kind, value in effects.prints:
             printed = (
-                "False"
-                if kind == "string"
-                else f"p.host.offer(text_of({kind!r}, {self.text(value)}, {value.width}))"
+                f"p.host.offer(text_of({kind!r}, {self.text(value)}, {value.width}))"
+                if kind in ("byte", "decimal")
+                else "False"
             )
             add(f"if {self.text(when)} and not {printed}: {give_up}")
         for probe in effects.probes:

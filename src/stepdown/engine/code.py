@@ -16,7 +16,7 @@ from stepdown.isa.architecture import Architecture
 from stepdown.isa.cpu import ByteOrder
 from stepdown.isa.effects import Effects, Escape, Jump
 from stepdown.isa.table import Decoded
-from stepdown.isa.values import ALWAYS, Register
+from stepdown.isa.values import ALWAYS, Register, Value
 from stepdown.tuples import NamedTuple
 
 if TYPE_CHECKING:
@@ -48,6 +48,12 @@ class Unit(NamedTuple):
     end: int
     steps: int
     effects: Effects
+
+    @property
+    def only_if(self) -> Value | None:
+        """A likely jump's condition. Where it fails, the unit has no effect and takes one step."""
+        jump = self.effects.jump
+        return jump.when if jump and jump.delay == "likely" else None
 
 
 def stepper_decides(*_: object) -> None:
@@ -249,13 +255,13 @@ class Code:
         slot = self._fast_effects(following)
         if effects.writes or slot.probes:
             slot = slot.given({register.slot: value for register, value in effects.writes}, later=1)
-        checks, when = effects.checks, jump.when
-        if jump.delay == "likely":
-            checks, when = (*checks, Escape(~when, stepper_decides, ())), ALWAYS
+        checks, when, delay = effects.checks, jump.when, jump.delay
+        if delay == "likely" and (checks or effects.writes or effects.probes or effects.side_writes):
+            checks, when, delay = (*checks, Escape(~when, stepper_decides, ())), ALWAYS, "slot"
         both = slot._replace(
             checks=checks + slot.checks,
             writes=tuple(dict(effects.writes + slot.writes).items()),
-            jump=Jump(when, jump.target, jump.kind),
+            jump=Jump(when, jump.target, jump.kind, delay),
             probes=effects.probes + slot.probes,
             side_writes=effects.side_writes + slot.side_writes,
         )

@@ -38,12 +38,15 @@ class BodyWriter:
         self._names: dict[Value, str] = {}
 
     def write(self, node: Node) -> tuple[str, str]:
-        """Gives the condition and target of the run's jump, if it has one."""
+        """Gives the condition and target of the run's jump, if it has one. It stops before a likely one."""
         self._refund, self._held = node.need, {}
         self._node, self._members, self._origins = node, iter(node.run.accesses.members), dict[int, str]()
         jump = ("", "")
         for unit in node.run.units:
-            jump = self._unit(unit)
+            if node.run.may_skip_last and (condition := unit.only_if) is not None:
+                self._names = {}
+                return self._value(condition), ""
+            jump = self.unit(unit)
             self._refund -= unit.steps
         return jump
 
@@ -69,7 +72,7 @@ class BodyWriter:
             self._origins[index] = self.memory.pointer(from_base, base, distance + group.low - offset)
         return self.pen.offset(self._origins[index], (offset - group.low) * self.memory.unit)
 
-    def _unit(self, unit: Unit) -> tuple[str, str]:
+    def unit(self, unit: Unit) -> tuple[str, str]:
         effects, pen = unit.effects, self.pen
         self._address, self._names = unit.address, {}
         for check in effects.checks:

@@ -155,10 +155,16 @@ class _FunctionWriter:
             taken, passed = f"{node.label}.taken", f"{node.label}.passed"
             weights = f", {_weights(node.taken, node.passed)}" if self.graph.is_optimised else ""
             pen.write(f"br i1 {when}, label {taken}, label {passed}{weights}")
+            at_branch = self._at_jump
             self._start_arm(taken, run, is_taken=True)
+            if run.may_skip_last:
+                target = self.body.unit(run.last)[1]
+                self._at_jump = self.registers.held, self.registers.dirty
             self._count(run, is_taken=True)
             self._jump(node, target)
+            self._at_jump = at_branch
             self._start_arm(passed, run, is_taken=False)
+            self._adjust(run.may_skip_last * (run.last.steps - 1))
             self._count(run, is_taken=False)
             self._edge(node, run.end, node.after)
 

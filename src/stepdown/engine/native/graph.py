@@ -14,7 +14,7 @@ from functools import cached_property
 from stepdown.engine.code import Unit
 from stepdown.engine.native.claims import Accesses, Claim
 from stepdown.isa.architecture import Architecture
-from stepdown.isa.effects import Jump, registers_read
+from stepdown.isa.effects import Effects, Jump, registers_read
 from stepdown.isa.operations import ZEXT
 from stepdown.isa.values import Value, constant
 
@@ -31,6 +31,8 @@ class Run:
             read = registers_read(*unit.effects.values())
             if not read.isdisjoint(constants):
                 unit = unit._replace(effects=unit.effects.given(constants))
+            if unit.only_if is not None and unit.only_if.known == 0:
+                unit = Unit(unit.address, unit.end, 1, Effects())
             self.units.append(unit)
             self.steps += unit.steps
             self.reads |= sum(1 << slot for slot in read) & ~self.writes
@@ -44,7 +46,8 @@ class Run:
         self.last = last = self.units[-1]
         self.end = last.end % (1 << architecture.address_bits)
         self.accesses = Accesses(self.units, architecture)
-        self.is_dead_end = last.effects.always_escapes
+        self.may_skip_last = last.only_if is not None and last.only_if.known is None
+        self.is_dead_end = last.effects.always_escapes and not self.may_skip_last
         jump = last.effects.jump
         self.jump: Jump | None = jump if jump and jump.when.known != 0 and not self.is_dead_end else None
 

@@ -108,7 +108,8 @@ def _check(node: Node, chances: Chances) -> None:
         proof = next((each for each in proofs if each.covers(group)), None)
         node.checks.append((proof or _widened(group, chances, accesses.reach), proof is None))
         proofs += [node.checks[-1][0]] * (proof is None)
-    node.proven = [*dict.fromkeys(accesses.seen_from_end(proofs[-MOST_WANTED:]))]
+    kept = [] if node.run.may_skip_last else proofs[-MOST_WANTED:]  # its two arms would differ
+    node.proven = [*dict.fromkeys(accesses.seen_from_end(kept))]
 
 
 def _lasts(claim: Claim, back: list[tuple[Node, int]]) -> bool:
