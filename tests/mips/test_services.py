@@ -192,8 +192,35 @@ def test_linux_calls_report_errors_in_a3():
     assert output(program + call(4001, 0), "mips") == "2 1 89 1 "
 
 
+def test_heap_that_is_given_back_is_zero_when_it_comes_again():
+    move_end = "addiu $a0, $s0, {}\nli $v0, 4045\nsyscall\n".format
+    program = (
+        f"main: {call(4045, 0)}move $s0, $v0\n{move_end(12)}sw $s0, 0($s0)\nsw $s0, 4($s0)\nsw $s0, 8($s0)\n"
+    )
+    program += f"{move_end(8)}{move_end(4)}{move_end(8)}{move_end(12)}"
+    program += "lw $t0, 0($s0)\nlw $t1, 4($s0)\nlw $t2, 8($s0)\nsubu $t0, $t0, $s0\n"
+    assert output(program + show("$t0", "$t1", "$t2") + call(10), "mips") == "0 0 0 "
+
+
+def test_mremap_keeps_a_blocks_contents_and_adds_zeros():
+    size = 3 << 20
+    program = f"main: {call(4210, 0, size, 3, 0x802)}move $a0, $v0\nli $t0, 7\nsw $t0, {size - 4}($a0)\n"
+    program += f"sw $t0, 0($a0)\nli $a1, {size}\nli $a2, {2 * size}\nli $a3, 1\nli $v0, 4167\nsyscall\n"
+    program += f"lw $t0, 0($v0)\nlw $t1, {size - 4}($v0)\nlw $t2, {size}($v0)\n"
+    assert output(program + show("$t0", "$t1", "$t2") + call(10), "mips") == "7 7 0 "
+
+
+@pytest.mark.parametrize("request_", [call(4147, "code", 8, 3), call(4125, "code", 8, 7)])
+def test_data_runs_as_code_only_once_the_program_has_said_so(request_):
+    start = ".data\ncode: .word 0x24100005, 0x03e00008\n.text\nmain: "  # li $s0, 5; jr $ra
+    rest = f"la $t0, code\njalr $t0\n{show('$s0')}{call(10)}"
+    assert output(start + request_ + rest, "mips") == "5 "
+    assert codes(run(start + rest, "mips")) == ["protected"]
+
+
 GLIBC_PROGRAM = r"""
 #include <math.h>
+#include <time.h>
 #include <stdio.h>
 #include <stdlib.h>
 int main(int argc, char **argv) {
@@ -206,6 +233,9 @@ int main(int argc, char **argv) {
         block[size / 2] = block[size - 1] = 1;
         free(realloc(block, 2 * size));
     }
+    int plus_argc(int n) { return n + argc; }  /* gcc puts a trampoline on the stack */
+    int (*volatile nested)(int) = plus_argc;
+    printf(" %d %d", nested(40), localtime(&(time_t){7200})->tm_hour);
     FILE *file = fopen("notes", "w+");
     fputs("one two", file);
     fseek(file, -3, SEEK_END);
@@ -223,7 +253,7 @@ def test_a_static_glibc_program_runs(tmp_path):
     (tmp_path / "a.c").write_text(GLIBC_PROGRAM)
     subprocess.run(["mipsel-linux-gnu-gcc", "-static", "a.c", "-lm"], cwd=tmp_path, check=True, timeout=60)
     result = run(tmp_path / "a.out", stdin="6.5\n", arguments=("last",), engine="python")
-    assert result.stdout == b"last 2.549509757 6\n00000 two 7 0\n"
+    assert result.stdout == b"last 2.549509757 6\n00000 42 2 two 7 0\n"
     assert (result.stderr, result.status, result.diagnostics) == (
         b"notes: No such file or directory\n",
         134,

@@ -20,6 +20,7 @@ from stepdown.tuples import NamedTuple
 READ, WRITE = 1, 2
 WRITE_BEYOND = 4  # this page and the next may both be written; only where there are pages
 DEFAULT_LIMIT = 1 << 30
+PIECE_CHUNKS = 8  # how many are copied or erased at once
 
 _PERMISSION = {"load": "r", "store": "w", "fetch": "x"}
 _VERB = {"load": "load from", "store": "store to", "fetch": "run the instruction at"}
@@ -46,6 +47,7 @@ class Memory:
         self._page_bits = page_bits = architecture.page_bits
         self._on_demand = space.pages_on_demand
         self._chunk_bits = 12 if not page_bits else page_bits if self._on_demand else page_bits + 4
+        self._huge_chunks = HUGE_PAGE // (self._unit << self._chunk_bits)
         self._contents = space.contents
         self._touched: set[int] = set()
         self._dirty: set[int] = set()
@@ -79,7 +81,7 @@ class Memory:
             runs = _runs(regions, "r")
             self.window = max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
 
-    def _overlapping(self, start: int, end: int) -> list[Region]:
+    def overlapping(self, start: int, end: int) -> list[Region]:
         first = max(0, bisect_right(self._starts, start) - 1)
         return [
             region
@@ -152,12 +154,22 @@ class Memory:
         self._notice_overwrite(address, address + size)
         self.arena.bytes[address * self._unit : (address + size) * self._unit] = data
 
+    def written_within(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """The stretches of this range that may have been written, none longer than `PIECE_CHUNKS`."""
+        bits, low = self._chunk_bits, start
+        for chunk in self._chunks(start, max(0, end - start)):
+            is_written = chunk in self._dirty or chunk in self._saved
+            if not is_written or chunk % PIECE_CHUNKS == 0:
+                if low < chunk << bits:
+                    yield low, chunk << bits
+                low = max(start, (chunk + (not is_written)) << bits)
+        if low < end:
+            yield low, end
+
     def erase(self, start: int, end: int) -> None:
         """Put back zeros where there were zeros at first. What was never written stays uncommitted."""
-        for chunk in self._chunks(start, max(0, end - start)):
-            if chunk in self._dirty or chunk in self._saved:
-                low, high = max(start, chunk << self._chunk_bits), min(end, (chunk + 1) << self._chunk_bits)
-                self.poke(low, bytes((high - low) * self._unit))
+        for low, high in self.written_within(start, end):
+            self.poke(low, bytes((high - low) * self._unit))
 
     # Translated code
 
@@ -204,14 +216,17 @@ class Memory:
             if chunk not in self._touched:
                 part = self._bytes_of(chunk)
                 self.arena.commit(part.start, part.stop)
-                earlier = range(chunk - HUGE_PAGE // (part.stop - part.start), chunk)
-                if part.start % HUGE_PAGE == 0 and self._touched.issuperset(earlier):
+                if self._fills_on(chunk, self._touched):
                     self.arena.prefer_huge_page(part.start)
                 self._touched.add(chunk)
                 self._copy_contents(part)
                 self._publish(chunk)
                 if self.on_first_touch:
                     self.on_first_touch(chunk << self._chunk_bits)
+
+    def _fills_on(self, chunk: int, used: set[int]) -> bool:
+        """Whether this chunk starts a huge page, and all of the one before is used."""
+        return chunk % self._huge_chunks == 0 and used.issuperset(range(chunk - self._huge_chunks, chunk))
 
     def _copy_contents(self, part: slice) -> None:
         for address, data in self._contents:
@@ -221,16 +236,25 @@ class Memory:
                 self.arena.bytes[start:end] = data[start - origin : end - origin]
 
     def _prepare(self, address: int, size: int, *, writing: bool) -> None:
+        """A program that is filling memory is given a huge page at a time, to spare it the trips."""
         for chunk in self._chunks(address, size):
             if writing and chunk not in self._dirty:
-                if chunk not in self._saved:
-                    if (self._written + 1) * (self._unit << self._chunk_bits) > self.limit:
-                        message = f"the program has used up its {self.limit / (1 << 20):g} MiB of memory"
-                        raise LimitReached("memory-limit", message, access="store", address=address)
-                    self._written += 1
-                self._dirty.add(chunk)
-                if chunk in self._touched:
-                    self._publish(chunk)
+                room = self.limit - self.bytes_written
+                if chunk not in self._saved and room < self._unit << self._chunk_bits:
+                    message = f"the program has used up its {self.limit / (1 << 20):g} MiB of memory"
+                    raise LimitReached("memory-limit", message, access="store", address=address)
+                is_filling = room >= HUGE_PAGE and not self._on_demand and self._fills_on(chunk, self._dirty)
+                for each in range(chunk, chunk + (self._huge_chunks if is_filling else 1)):
+                    self._make_dirty(each)
+            elif chunk not in self._touched:
+                self._touch(chunk << self._chunk_bits, 1)
+
+    def _make_dirty(self, chunk: int) -> None:
+        self._written += chunk not in self._saved and chunk not in self._dirty
+        self._dirty.add(chunk)
+        if chunk in self._touched:
+            self._publish(chunk)
+        else:
             self._touch(chunk << self._chunk_bits, 1)
 
     def _withdraw(self, start: int, end: int) -> None:
@@ -242,7 +266,7 @@ class Memory:
     def _publish(self, chunk: int) -> None:
         """Work out the flags of a chunk's pages."""
         bits, start, end = self._page_bits, chunk << self._chunk_bits, (chunk + 1) << self._chunk_bits
-        flags, regions = bytearray((end - start) >> bits), self._overlapping(start, end)
+        flags, regions = bytearray((end - start) >> bits), self.overlapping(start, end)
         kinds = [("r", READ), ("rw", READ | WRITE)] if chunk in self._dirty else [("r", READ)]
         for permissions, flag in kinds if chunk in self._touched else ():
             for low, high in _runs(regions, permissions):
@@ -254,12 +278,14 @@ class Memory:
         self._link_pages(start >> bits, end >> bits)
 
     def _link_pages(self, first: int, end: int) -> None:
-        """Bring `WRITE_BEYOND` up to date after a change to these pages."""
-        flags = self.flags
-        for page in range(max(0, first - 1), end) if self._page_bits else ():
-            flags[page] = flags[page] & ~WRITE_BEYOND | WRITE_BEYOND * bool(
-                flags[page] & flags[page + 1] & WRITE
-            )
+        """Bring `WRITE_BEYOND` up to date after a change to these pages, all at once in one long number."""
+        if self._page_bits:
+            first = max(0, first - 1)
+            flags = int.from_bytes(self.flags[first : end + 1], "little")
+            ones = int.from_bytes(b"\1" * (end - first), "little")
+            both = flags & flags >> 8 & ones * WRITE
+            flags = flags & ~(ones * WRITE_BEYOND) | both * (WRITE_BEYOND // WRITE)
+            self.flags[first : end + 1] = flags.to_bytes(end + 1 - first, "little")
 
     # Snapshots
 

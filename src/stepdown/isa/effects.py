@@ -20,7 +20,7 @@ Action = Callable[..., int | None]
 """Called with the process and the arguments' numbers. Gives the next address, or None to go on."""
 
 JumpKind = Literal["jump", "call", "return"]
-PrintKind = Literal["byte", "decimal", "string"]
+PrintKind = Literal["byte", "decimal", "string", "buffer", "error_buffer"]
 
 NO_INPUT = 0x100
 SIDE_INDEX_BITS = 23
@@ -48,7 +48,10 @@ class Store(NamedTuple):
 
 
 class Print(NamedTuple):
-    """Console output: the low byte of `value`, its signed decimal, or the zero-ended string it points at."""
+    """Console output: the low byte of `value`, its signed decimal, or the zero-ended string it points at.
+
+    Only shortcuts print a buffer, whose length and address are the high and low 32 bits of `value`.
+    """
 
     when: Value
     kind: PrintKind

@@ -2,6 +2,7 @@
 
 A print routine either prints everything and gives true, or prints nothing and gives false, which
 leaves the instruction to the stepper: the buffer is full, or the string runs into unusual memory.
+Bytes for standard error follow the others in the same buffer, which then takes no more of those.
 """
 
 from __future__ import annotations
@@ -59,15 +60,17 @@ define internal {abi.CONVENTION} {abi.RESULT} @no_code(ptr %base, i64 %pc, i64 %
 
 def print_routine(kind: PrintKind, target: abi.Target) -> str:
     """`print_KIND(base, value)`. Each body ends at `done` with `%end` bytes in the buffer, or at `fail`."""
+    is_error = kind == "error_buffer"
+    body = {"byte": _BYTE, "decimal": _DECIMAL}.get(kind) or _from_memory(target, kind != "string")
     return f"""
 define internal i1 @print_{kind}(ptr %base, i64 %value) nounwind {"alwaysinline " * (kind == "byte")}{{
 start:
   %buffer = getelementptr i8, ptr %base, i64 {target.plan.output}
-  %used_place = getelementptr i8, ptr %base, i64 {abi.OUTPUT_USED}
-  %room_place = getelementptr i8, ptr %base, i64 {abi.OUTPUT_ROOM}
-  %used = load i64, ptr %used_place
+  %used_place = getelementptr i8, ptr %base, i64 {abi.ERRORS_END if is_error else abi.OUTPUT_USED}
+  %room_place = getelementptr i8, ptr %base, i64 {abi.ERRORS_ROOM if is_error else abi.OUTPUT_ROOM}
+  {_AFTER_OUTPUT if is_error else "%used = load i64, ptr %used_place"}
   %room = load i64, ptr %room_place
-  {_string(target) if kind == "string" else _BYTE if kind == "byte" else _DECIMAL}
+  {body}
 done:
   store i64 %end, ptr %used_place
   ret i1 true
@@ -75,6 +78,14 @@ fail:
   ret i1 false
 }}"""
 
+
+_AFTER_OUTPUT = f"""
+  %output_room_place = getelementptr i8, ptr %base, i64 {abi.OUTPUT_ROOM}
+  store i64 0, ptr %output_room_place
+  %output_place = getelementptr i8, ptr %base, i64 {abi.OUTPUT_USED}
+  %output = load i64, ptr %output_place
+  %errors = load i64, ptr %used_place
+  %used = call i64 @llvm.umax(i64 %output, i64 %errors)"""
 
 _BYTE = f"""
   %fits = icmp ult i64 %used, %room
@@ -125,18 +136,23 @@ put:
   br i1 %again, label %put, label %done"""
 
 
-def _string(target: abi.Target) -> str:
+def _from_memory(target: abi.Target, is_counted: bool) -> str:
+    """The low byte of each unit: so many of them, or up to one that is zero."""
     architecture = target.architecture
-    unit, low_byte = (
-        architecture.unit_bytes,
-        0 if target.byte_order == "little" else architecture.unit_bytes - 1,
-    )
+    unit = architecture.unit_bytes
+    low_byte = 0 if target.byte_order == "little" else unit - 1
     return f"""
   %flags = getelementptr i8, ptr %base, i64 {target.plan.flags}
-  br label %look
-look:
-  %address = phi i64 [%value, %start], [%onward, %put]
+  %first = and i64 %value, {0xFFFFFFFF}
+  %count = lshr i64 %value, 32
+  %last_end = add i64 %used, %count
+  br label %next
+next:
+  %address = phi i64 [%first, %start], [%onward, %put]
   %end = phi i64 [%used, %start], [%longer, %put]
+  %is_all = icmp eq i64 %end, %last_end
+  br i1 {"%is_all" if is_counted else "false"}, label %done, label %look
+look:
   %page = lshr i64 %address, {architecture.page_bits}
   %flag_place = getelementptr i8, ptr %flags, i64 %page
   %flag = load i8, ptr %flag_place
@@ -148,8 +164,8 @@ look:
 read:
   %source = getelementptr i{8 * unit}, ptr %base, i64 %address
   %unit = load i{8 * unit}, ptr %source
-  %is_last = icmp eq i{8 * unit} %unit, 0
-  br i1 %is_last, label %done, label %put
+  %is_zero = icmp eq i{8 * unit} %unit, 0
+  br i1 {"false" if is_counted else "%is_zero"}, label %done, label %put
 put:
   %low = getelementptr i8, ptr %source, i64 {low_byte}
   %byte = load i8, ptr %low
@@ -157,4 +173,4 @@ put:
   store i8 %byte, ptr %place
   %onward = add i64 %address, 1
   %longer = add i64 %end, 1
-  br label %look"""
+  br label %next"""

@@ -103,20 +103,25 @@ class NativeTier:
         if typed := host.input[host.position : host.position + abi.INPUT_BYTES]:
             whole[base + abi.INPUT : base + abi.INPUT + len(typed)] = typed
         room = min(OUTPUT_BYTES, host.output_limit - host.printed)
-        _WORDS.pack_into(whole, base + abi.WORDS, 0, room, 0, len(typed), process.came_from, budget, 0)
+        _WORDS.pack_into(
+            whole, base + abi.WORDS, 0, room, 0, room, 0, len(typed), process.came_from, budget, 0
+        )
         self._cells.pack_into(whole, cells, *registers[::-1])
 
         result = self._enter(address_of(whole) + base, process.pc, self.entries[process.pc])
 
-        printed, _, taken, _, came_from, left, _ = _WORDS.unpack_from(whole, base + abi.WORDS)
+        printed, _, errors_end, _, taken, _, came_from, left, _ = _WORDS.unpack_from(whole, base + abi.WORDS)
         registers[:] = self._cells.unpack_from(whole, cells)[::-1]
         reason = result >> abi.REASON_SHIFT & 0xFF
         done = (budget - left - (result >> abi.REFUND_SHIFT)) % (1 << 64)
         process.pc, process.came_from = result & 0xFFFFFFFF, came_from
         process.steps += done
         host.position += taken
+        output = base + arena.plan.output
         if printed:
-            host.write(bytes(whole[base + arena.plan.output : base + arena.plan.output + printed]))
+            host.write(bytes(whole[output : output + printed]))
+        if errors_end:
+            host.write(bytes(whole[output + printed : output + errors_end]), error=True)
         optimiser.note_progress(done + ROUND_TRIP_COST, policy, self._install)
         if reason == abi.SPENT:
             return "starved" if budget == allowed else "done" if done else "careful"

@@ -43,7 +43,8 @@ SC_IS_SW = _new("sc-is-sw", "hidden", width=1)  # SPIM's `sc` leaves its registe
 READS_BYTES = _new("reads-bytes", "hidden", width=1)  # read_char just takes the next byte of input
 
 # What shortcuts must know of the services and devices.
-HEAP_END, HEAP_LIMIT = _new("heap-end", "hidden"), _new("heap-limit", "hidden")
+HEAP_START, HEAP_END, HEAP_LIMIT = (_new(f"heap-{name}", "hidden") for name in ("start", "end", "limit"))
+STALE_END = _new("stale-end", "hidden")  # the heap has shrunk from here, and is yet to be erased
 HAS_STREAM, RANDOM_STREAM = _new("has-stream", "hidden", width=1), _new("random-stream", "hidden")
 RANDOM_STATE = _new("random-state", "hidden", width=48)
 LAST_KEY, LAST_SENT = _new("last-key", "hidden"), _new("last-sent", "hidden")

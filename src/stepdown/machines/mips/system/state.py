@@ -13,7 +13,16 @@ from stepdown.engine.process import Process
 from stepdown.engine.stops import Fault
 from stepdown.engine.system import Event, Picture, System
 from stepdown.machines.mips.layout import memory_map
-from stepdown.machines.mips.registers import CAUSE, HEAP_END, HEAP_LIMIT, READS_BYTES, SC_IS_SW, STATUS, V0
+from stepdown.machines.mips.registers import (
+    CAUSE,
+    HEAP_END,
+    HEAP_LIMIT,
+    HEAP_START,
+    READS_BYTES,
+    SC_IS_SW,
+    STATUS,
+    V0,
+)
 from stepdown.machines.mips.system import exceptions, services
 from stepdown.machines.mips.system.manners import manners_of
 from stepdown.machines.mips.system.mappings import Mappings
@@ -67,7 +76,8 @@ class MipsSystem(System):
 
     def start(self, process: MipsProcess) -> None:
         process[STATUS] = self.manners.initial_status
-        process[HEAP_END], process[HEAP_LIMIT] = self.heap_start, self.heap_top
+        process[HEAP_START] = process[HEAP_END] = self.heap_start
+        process[HEAP_LIMIT] = self.heap_top
         process[SC_IS_SW] = self.manners.sc_is_sw
         process[READS_BYTES] = not (self.manners.reads_whole_lines or process.host.is_interactive)
 
