@@ -17,6 +17,8 @@ from stepdown.tuples import NamedTuple
 
 MAGIC = ARCHIVE_MAGIC
 
+MAX_SYMBOLS = 2_000_000  # in the index
+
 _HEADER_BYTES = 60
 _SHORT_NAME_BYTES = 15
 _LONG_NAME_BYTES = 4096
@@ -39,7 +41,7 @@ def read_archive(name: str, data: bytes) -> Archive:
     members: list[Member] = []
     numbers: dict[int, int] = {}
     special: dict[bytes, bytes] = {}
-    offset = len(MAGIC)
+    offset, names_left = len(MAGIC), len(data) + (1 << 20)
     try:
         while offset < len(data):
             header, start = data[offset : offset + _HEADER_BYTES], offset + _HEADER_BYTES
@@ -53,11 +55,13 @@ def read_archive(name: str, data: bytes) -> Archive:
                 special[label] = contents
             else:
                 member = _named(label, contents, special.get(b"//", b""))
+                if (names_left := names_left - len(member.name)) < 0:
+                    raise ValueError("its members' names overlap")
                 if not member.name.startswith(_BSD_INDEX):
                     numbers[offset] = len(members)
                     members.append(member)
             offset = start + size + size % 2
-        return Archive(members, _read_index(special[b"/"], numbers) if b"/" in special else None)
+        return Archive(members, _read_index(name, special[b"/"], numbers) if b"/" in special else None)
     except ValueError as problem:
         raise BuildError(error("damaged-file", f"{name} is damaged: {problem}")) from None
 
@@ -71,9 +75,12 @@ def _named(label: bytes, contents: bytes, long_names: bytes) -> Member:
     return Member(label.removesuffix(b"/").decode("utf-8", "surrogateescape"), contents)
 
 
-def _read_index(index: bytes, numbers: Mapping[int, int]) -> dict[str, int]:
+def _read_index(archive: str, index: bytes, numbers: Mapping[int, int]) -> dict[str, int]:
     count = int.from_bytes(index[:4], "big")
-    names = index[4 + 4 * count :].decode("utf-8", "replace").split("\0")
+    if MAX_SYMBOLS < count <= len(index) // 4:
+        message = f"{archive} is over the limit of {MAX_SYMBOLS:,} symbols"
+        raise BuildError(error("file-too-large", message))
+    names = index[4 + 4 * count :].decode("utf-8", "replace").split("\0", count)
     offsets = struct.unpack_from(f">{count}I", index, 4) if len(index) >= 4 + 4 * count else None
     if offsets is None or len(names) < count or not numbers.keys() >= set(offsets):
         raise ValueError("its index names members that are not there")

@@ -13,13 +13,16 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import zlib
-from base64 import b64decode, b64encode
+from base64 import b64encode
+from binascii import a2b_base64
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import get_args
 
 from stepdown.objects import PORTABLE_MAGIC
+from stepdown.objects.allowance import Allowance, allowance_for
 from stepdown.objects.debug import check_types
 from stepdown.objects.dynamic import Dynamic, Lazy
 from stepdown.objects.model import (
@@ -41,6 +44,14 @@ MAGIC = PORTABLE_MAGIC
 VERSION = 1
 MAX_BODY_BYTES = 256 << 20
 MAX_LISTS = 4_000_000  # in the JSON. Each takes thirty times its text in memory
+MAX_CALL_DEPTH = 1000  # far more than macros nest. Hashing a span recurses, in C, through all its calls
+
+# About how many bytes Python takes for what each of these stands for in JSON. `000,` is any number too
+# large for Python to keep a ready-made one.
+_MARK_BYTES = {b",": 9, b"000,": 32, b"-": 32, b'"': 28, b"[": 120, b"{": 250}
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789 \t\r\n", b"0" * 13)
+_DATA = rb',"[A-Za-z0-9+/=]{1000,}"'
+_ROW_BYTES, _RECORD_BYTES = 90, 1000  # a span, placement, relocation or symbol; a source, section or module
 
 _BINDINGS: tuple[Binding, ...] = get_args(Binding)
 _CONTENTS: tuple[Content, ...] = get_args(Content)
@@ -74,7 +85,7 @@ def annotate(modules: Sequence[ObjectFile], file: bytes, path: str) -> bytes:
     return _annotations_line(file) + _pack(modules, path, with_text=False)
 
 
-def sealed(annotations: bytes, file: bytes) -> bytes:
+def sealed(annotations: bytes, file: bytes | bytearray) -> bytes:
     """The same annotations, as long as before, for other bytes. A file that holds them needs their size."""
     line = _annotations_line(file)
     return line + annotations[len(line) :]
@@ -88,7 +99,7 @@ def read_annotations(
     return _unpack(name, data[len(line) :], types) if data.startswith(line) else []
 
 
-def _annotations_line(file: bytes) -> bytes:
+def _annotations_line(file: bytes | bytearray) -> bytes:
     """A text file is the same file whichever line ends it has been given."""
     digest = sha256(file.replace(b"\r\n", b"\n") if file.isascii() else file).hexdigest()
     return f"stepdown annotations {VERSION} {digest}\n".encode()
@@ -100,17 +111,47 @@ def _pack(modules: Sequence[ObjectFile], path: str, with_text: bool) -> bytes:
 
 
 def _unpack(name: str, body: bytes, types: Iterable[RelocationType]) -> list[ObjectFile]:
+    allowance = allowance_for(name, len(body))
     try:
-        stream = zlib.decompressobj()
-        text = stream.decompress(body, MAX_BODY_BYTES)
-        if len(text) == MAX_BODY_BYTES or text.count(b"[") + text.count(b"{") > MAX_LISTS:
-            limit = f"{MAX_BODY_BYTES >> 20} MiB or {MAX_LISTS:,} lists"
-            raise BuildError(error("file-too-large", f"{name} expands to over the limit of {limit}"))
-        if not stream.eof:
-            return []
-        return _Reader(read_record(json.loads(text)), os.path.dirname(name), types).modules
+        record = read_record(json.loads(_expand(name, body, allowance), parse_float=int))  # which refuses it
+        allowance.spend(_bytes_to_build(record))
+        return _Reader(record, os.path.dirname(name), types).modules
     except (zlib.error, ValueError, TypeError, LookupError, RecursionError):
         return []
+
+
+def _expand(name: str, body: bytes, allowance: Allowance) -> str:
+    stream = zlib.decompressobj()
+    text = stream.decompress(body, MAX_BODY_BYTES + 1)
+    if len(text) > MAX_BODY_BYTES or text.count(b"[") + text.count(b"{") > MAX_LISTS:
+        limit = f"{MAX_BODY_BYTES >> 20} MiB or {MAX_LISTS:,} lists"
+        raise BuildError(error("file-too-large", f"{name} expands to over the limit of {limit}"))
+    if not stream.eof:
+        raise ValueError("cut short")
+    allowance.spend(_bytes_to_parse(text))
+    return text.decode()
+
+
+def _bytes_to_parse(text: bytes) -> int:
+    """One character past U+FFFF makes every other in its string take four bytes. Base64 has none."""
+    shape = text.translate(_DIGITS_AS_ZEROS)
+    size = len(text) + sum(shape.count(mark) * each for mark, each in _MARK_BYTES.items())
+    if not text.isascii():
+        return size + 7 * len(text)
+    if b"\\u" in text:
+        size += 3 * (len(text) - sum(each.end() - each.start() for each in re.finditer(_DATA, text)))
+    return size
+
+
+def _bytes_to_build(file: FileRecord) -> int:
+    """A source that has gone is stood in for by as much blank text."""
+    sections = [section for module in file.modules for section in module.sections]
+    rows = len(file.spans) // 4 + len(file.symbol_names)
+    rows += sum(len(each.relocations) // 6 + len(each.placements) // 4 for each in sections)
+    rows += sum(len(each.keys) + len(each.dynamic.lazy if each.dynamic else ()) // 4 for each in file.modules)
+    records = len(file.sources) + len(sections) + len(file.modules)
+    blanks = sum(abs(sum(each.line_lengths)) for each in file.sources)
+    return rows * _ROW_BYTES + records * _RECORD_BYTES + blanks
 
 
 class _Writer:
@@ -225,8 +266,10 @@ class _Reader:
         self.types = [known[name] for name in file.relocation_types]
         self.sources = [RecordedSource(each, folder) for each in file.sources]
         self.spans: list[Span | None] = [None]
+        depths = [0]
         for source, start, end, call in _rows(file.spans, 4):
-            if not 0 <= start <= end:
+            depths.append(depth := depths[call] + 1)
+            if not 0 <= start <= end or depth > MAX_CALL_DEPTH:
                 raise ValueError("impossible span")
             self.spans.append(Span(self.sources[source - 1], start, end, self.spans[call]))
         for each in self.sources:
@@ -245,7 +288,7 @@ class _Reader:
     def _section(self, record: SectionRecord) -> Section:
         section = Section(record.name, record.kind, record.address, record.align, frozenset(record.traits))
         section.size, section.permissions = record.size, record.permissions
-        section.data = bytearray(b64decode(record.data))
+        section.data = bytearray(a2b_base64(record.data))
         if not all(each in _ADDRESSES for each in (record.size, record.align - 1, record.address or 0)):
             raise ValueError("impossible size")
         section.placements = [

@@ -12,6 +12,7 @@ from stepdown.machines.settings import Settings
 from stepdown.objects import archive, portable
 from stepdown.objects.model import Content, ObjectFile, Relocation, Section, Symbol
 from stepdown.objects.tables import Table
+from stepdown.source.diagnostics import BuildError, error
 from stepdown.source.files import includer
 from stepdown.toolchain.build import translate
 from stepdown.toolchain.inputs import Binary, Given, choose_machine, read_input
@@ -20,6 +21,7 @@ from stepdown.toolchain.objects import ArchiveLibrary, read_modules
 PARTS = ("headers", "sections", "symbols", "relocations", "disassembly", "contents")
 USUAL_PARTS = PARTS[:-1]
 BYTES_PER_ROW = 16
+MAX_ROWS = 1_000_000  # of disassembly and contents
 
 
 def dump(given: Given, settings: Settings, parts: Collection[str] = USUAL_PARTS) -> list[Table]:
@@ -38,10 +40,23 @@ def dump(given: Given, settings: Settings, parts: Collection[str] = USUAL_PARTS)
         groups = [read_modules(file, machine, settings)]
         if not file.data.startswith(portable.MAGIC):
             headers = machine.describe_file(file.name, file.data, settings)
+    sections = (section for modules in groups for module in modules for section in module.sections)
+    if sum(_rows_for(each, machine.architecture, parts) for each in sections) > MAX_ROWS:
+        message = f"the disassembly and contents of {file.name} are over the limit of {MAX_ROWS:,} rows"
+        raise BuildError(error("too-large", message, help="ask for other parts, such as --symbols"))
     tables = headers if "headers" in parts else []
     for modules in groups:
         tables += _tables(modules, machine, parts, is_named=len(groups) > 1)
     return tables
+
+
+def _rows_for(section: Section, architecture: Architecture, parts: Collection[str]) -> int:
+    """Counting one for each word of code."""
+    rows = len(section.data) // BYTES_PER_ROW if "contents" in parts else 0
+    if "disassembly" in parts and section.kind == "code":
+        units = sum(end - start for start, end, _ in stretches(section, architecture.unit_bytes))
+        rows += units // architecture.word_units
+    return rows
 
 
 def _tables(
@@ -75,13 +90,11 @@ class _View:
         self.sections = [
             (module, section) for module in modules for section in module.sections if section.size
         ]
-        self.labels: dict[tuple[Section | None, int], list[str]] = {}
+        self.labels: dict[tuple[Section | None, int], dict[str, None]] = {}
         for module in modules:
             for symbol in module.symbols.values():
                 if symbol.is_defined and symbol.is_label and not symbol.name.startswith(".L"):
-                    names = self.labels.setdefault((symbol.section, symbol.value), [])
-                    if symbol.name not in names:
-                        names.append(symbol.name)
+                    self.labels.setdefault((symbol.section, symbol.value), {})[symbol.name] = None
 
     def _address(self, symbol: Symbol) -> int:
         return symbol.value + ((symbol.section and symbol.section.address) or 0)
@@ -135,7 +148,7 @@ class _View:
     def _target(self, relocation: Relocation) -> str:
         target = relocation.target
         names = self.labels.get((target, relocation.addend)) if isinstance(target, Section) else None
-        return names[0] if names else target_text(relocation)
+        return next(iter(names)) if names else target_text(relocation)
 
     def code_rows(self, module: ObjectFile, section: Section) -> Iterator[tuple[str, ...]]:
         unit, base = self.architecture.unit_bytes, section.address or 0

@@ -135,9 +135,11 @@ class ArchiveLibrary:
     """Reads a member when it is first wanted."""
 
     def __init__(self, file: Binary, machine: Machine, settings: Settings) -> None:
+        from stepdown.objects.allowance import Allowance
         from stepdown.objects.archive import read_archive
 
         self.name = file.name
+        self._allowance = Allowance(file.name, len(file.data))
         self._machine, self._settings = machine, settings._replace(machine=machine.name, dialect=None)
         self.members, index = read_archive(file.name, file.data)
         self._modules: dict[int, list[ObjectFile]] = {}
@@ -155,7 +157,8 @@ class ArchiveLibrary:
                 file = as_object(f"{self.name}({member.name})", member.data)
                 choose_machine([file], self._settings)
                 beside = next((each.data for each in after if each.name == member.name + BESIDE), None)
-                modules = read_modules(file, self._machine, self._settings, beside)
+                with self._allowance.shared():
+                    modules = read_modules(file, self._machine, self._settings, beside)
             for module in modules:
                 if module.kind == "shared" or module.dynamic:
                     message = f"{file.name} is dynamically linked, so it cannot be a member of an archive"

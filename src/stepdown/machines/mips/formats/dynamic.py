@@ -128,6 +128,7 @@ class _DynamicReader:
         got, local_count = self.tags[DT.PLTGOT], self.tags.get(DT.MIPS_LOCAL_GOTNO, RESERVED_SLOTS)
         if 4 * local_count > len(self.file.data):
             raise self.file.damaged("its GOT has an impossible size")
+        self.file.count_records(local_count)
         section, offset = self.places.word(got)
         section.relocations.append(Relocation(offset, WORD, None, RESOLVER))
         for slot in range(RESERVED_SLOTS, local_count):

@@ -22,7 +22,9 @@ STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_SECTION, STT_FILE, STT_TLS = 0, 1, 2, 3, 4
 VERSYM_HIDDEN = 0x8000
 ANNOTATIONS = ".stepdown"
 NEEDS_ANNOTATIONS = ".stepdown.required"  # other tools keep this section, and drop or spoil that one
+MAX_RECORDS = 2_000_000  # headers, symbols, relocations and the like, in one file
 
+_SHORT_NAME_BYTES = 100  # no more than its record takes in memory
 _OTHER_MACHINES = {3: "x86", 20: "PowerPC", 40: "ARM", 62: "x86-64", 183: "AArch64", 243: "RISC-V"}
 
 
@@ -178,10 +180,15 @@ def prefix_for(byte_order: ByteOrder) -> str:
 
 
 class ElfFile:
-    """Every read is checked against the file's size, so a damaged file raises `BuildError` and no other."""
+    """Every read is checked against the file's size, so a damaged file raises `BuildError` and no other.
+
+    Any number of headers can point at the same bytes, so what is read in all is bounded too.
+    """
 
     def __init__(self, name: str, data: bytes) -> None:
         self.name, self.data = name, data
+        self._bytes_left = 2 * len(data) + (16 << 20)  # a table is read as part of a segment, then by itself
+        self._records_left = MAX_RECORDS
         ident = self.read(0, 16, "its header")
         if ident[5] not in (1, 2):
             raise self.damaged("it names no byte order")
@@ -208,19 +215,34 @@ class ElfFile:
     def read(self, offset: int, size: int, what: str) -> bytes:
         if offset + size > len(self.data) and size:
             raise self.damaged(f"it ends before the end of {what}")
+        self._count_bytes(size)
         return self.data[offset : offset + size]
+
+    def _count_bytes(self, size: int) -> None:
+        self._bytes_left -= size
+        if self._bytes_left < 0:
+            raise self.damaged("its parts overlap many times over")
+
+    def count_records(self, count: int) -> None:
+        self._records_left -= count
+        if self._records_left < 0:
+            message = f"{self.name} is over the limit of {MAX_RECORDS:,} symbols, relocations and headers"
+            raise BuildError(error("file-too-large", message))
 
     def unpack(self, layout: str, offset: int, what: str) -> tuple[Any, ...]:
         return next(self.table(layout, offset, 1, what))
 
     def table(self, layout: str, offset: int, count: int, what: str) -> Iterator[tuple[Any, ...]]:
         data = self.read(offset, count * size_of(layout), what)
+        self.count_records(count)
         return struct.iter_unpack(prefix_for(self.byte_order) + layout, data)
 
     def string(self, table: bytes, index: int) -> str:
         end = table.find(0, index)
         if end < 0:
             raise self.damaged("a name lies outside its string table")
+        if end - index > _SHORT_NAME_BYTES:
+            self._count_bytes(end - index)
         return table[index:end].decode("utf-8", "replace")
 
     @cached_property

@@ -14,6 +14,8 @@ from stepdown.objects.image import Image, Placed
 from stepdown.objects.model import Section, Symbol
 from stepdown.source.diagnostics import BuildError, error
 
+MAX_STORED_ZEROS = 256 << 20
+
 
 class _Output:
     """A section of the file: a run of input sections that go by one name."""
@@ -41,6 +43,7 @@ def write_linked(image: Image, path: str, *, has_writable_code: bool) -> bytes:
     for module in image.modules if image.dynamic else ():
         if module.kind != "relocatable":
             raise BuildError(error("already-linked", f"{module.name} is part of a linked program already"))
+    _check_zeros(image, path)
     outputs, homes = _merge(image)
     groups = _group(outputs)
     is_shared = image.kind == "shared"
@@ -81,6 +84,14 @@ def write_linked(image: Image, path: str, *, has_writable_code: bool) -> bytes:
     return writer.finish(
         elf.ET_DYN if is_shared else elf.ET_EXEC, flags, modules, path, image.entry, segments
     )
+
+
+def _check_zeros(image: Image, path: str) -> None:
+    """An object may leave out the zeros that end a section, but ELF must store all but those of `.bss`."""
+    stored = (each for each in image.sections if each.section.kind != "zeros")
+    if sum(each.section.size - len(each.data) for each in stored) > MAX_STORED_ZEROS:
+        message = f"{path} would be over the limit of {MAX_STORED_ZEROS >> 20} MiB of reserved space"
+        raise BuildError(error("too-large", message, help="reserve it in `.bss`, which takes no room"))
 
 
 def _merge(image: Image) -> tuple[list[_Output], dict[Section, _Output]]:

@@ -7,7 +7,7 @@ as a kernel would read it; its section headers, if it has any, only name the par
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -111,7 +111,9 @@ def _read_linked(file: ElfFile, module: ObjectFile) -> None:
     if any(lower.vaddr + lower.memsz > upper.vaddr for lower, upper in pairwise(loads)):
         raise file.damaged("two segments overlap")
     module.kind = "shared" if file.header.type == elf.ET_DYN and not is_pie else "executable"
-    places = Places(file, [piece for segment in loads for piece in _pieces(file, segment)])
+    headers = zip(file.section_names, file.sections, strict=True)
+    named = sorted((each for each in headers if _takes_room(each[1])), key=_address)
+    places = Places(file, [piece for segment in loads for piece in _pieces(file, segment, named)])
     module.sections = places.sections
     for start, section in zip(places.starts, places.sections, strict=True):
         section.address = base + start
@@ -141,17 +143,28 @@ def _add_linked_symbols(file: ElfFile, table: SectionHeader, module: ObjectFile,
                 symbols[name] = Symbol(name, section, offset, binding, size=size)
 
 
-def _pieces(file: ElfFile, segment: Segment) -> Iterator[tuple[int, Section]]:
-    """The segment, cut where a section starts."""
+def _takes_room(header: SectionHeader) -> bool:
+    is_per_thread = header.flags & SHF.TLS and header.type == SHT.NOBITS
+    return bool(header.flags & SHF.ALLOC and header.size and not is_per_thread)
+
+
+def _address(named: tuple[str, SectionHeader]) -> int:
+    return named[1].addr
+
+
+def _pieces(
+    file: ElfFile, segment: Segment, named: list[tuple[str, SectionHeader]]
+) -> Iterator[tuple[int, Section]]:
+    """The segment, cut where a section starts. `named` is in order of address."""
     data = file.read(segment.offset, segment.filesz, "a segment")
     start, end = segment.vaddr, segment.vaddr + segment.memsz
     flags = SHF.EXECINSTR * ("x" in segment.permissions) | SHF.WRITE * ("w" in segment.permissions)
     whole = SectionHeader(0, SHT.PROGBITS, flags, start, 0, 0, 0, 0, 1, 0)
     cuts = {start: ("segment", whole)}
-    for name, header in zip(file.section_names, file.sections, strict=True):
-        takes_room = header.size and not (header.flags & SHF.TLS and header.type == SHT.NOBITS)
-        if header.flags & SHF.ALLOC and takes_room and start <= header.addr < end:
-            cuts[header.addr] = name, header
+    for name, header in named[
+        bisect_left(named, start, key=_address) : bisect_left(named, end, key=_address)
+    ]:
+        cuts[header.addr] = name, header
     if len(cuts) > 1 and data.startswith(elf.MAGIC) and cuts[start][1] is whole:
         cuts[start] = "headers", whole._replace(flags=0)
     for first, last in pairwise([*sorted(cuts), end]):

@@ -75,10 +75,11 @@ def read_relocatable(file: ElfFile, module: ObjectFile) -> None:
     module.sections = list(sections.values())
     table = next((each for each in file.sections if each.type == SHT.SYMTAB), None)
     targets = [_target(module, name, row, sections) for name, row in (file.symbols(table) if table else ())]
+    own_gp = _own_gp(file)
     for header in file.sections:
         if header.type in (SHT.REL, SHT.RELA) and header.info in sections:
             section = sections[header.info]
-            section.relocations += _read_relocations(file, module, header, section, targets)
+            section.relocations += _read_relocations(file, module, header, section, targets, own_gp)
 
 
 def _target(module: ObjectFile, name: str, row: Sym, sections: dict[int, Section]) -> Target:
@@ -98,11 +99,15 @@ def _target(module: ObjectFile, name: str, row: Sym, sections: dict[int, Section
 
 
 def _read_relocations(
-    file: ElfFile, module: ObjectFile, table: SectionHeader, section: Section, targets: list[Target]
+    file: ElfFile,
+    module: ObjectFile,
+    table: SectionHeader,
+    section: Section,
+    targets: list[Target],
+    own_gp: int,
 ) -> list[Relocation]:
     """Backwards, so that each upper half finds its lower half waiting."""
     relocations, lower_halves = [], dict[int, int]()
-    own_gp = _own_gp(file)
     for offset, info, *given in reversed(
         list(file.rows(elf.RELA if table.type == SHT.RELA else elf.REL, table))
     ):

@@ -10,6 +10,7 @@ from stepdown.machines.mips.formats import elf
 from stepdown.machines.mips.formats.elf import SHF, SHT, Header, SectionHeader, Segment
 from stepdown.objects import portable
 from stepdown.objects.model import ObjectFile, Section, Symbol
+from stepdown.source.files import MAX_FILE_BYTES
 from stepdown.source.text import encode_text
 
 _BINDINGS = {"local": elf.STB_LOCAL, "weak": elf.STB_WEAK}
@@ -110,7 +111,9 @@ class ElfWriter:
         self._names.add(".shstrtab")
         names_index = self.add(".shstrtab", table_header(SHT.STRTAB), self._names.data)
         self.body += bytes(-len(self.body) % 4)
-        annotations, count = portable.annotate(modules, b"", path), len(self.sections) + 1
+        is_readable = len(self.body) <= MAX_FILE_BYTES  # or else nothing could use a second copy of its data
+        annotations = portable.annotate(modules if is_readable else [], b"", path)
+        count = len(self.sections) + 1
         end = len(self.body) + count * elf.size_of(elf.SECTION_HEADER)
         last = table_header(SHT.PROGBITS, flags=SHF.EXCLUDE * (kind == elf.ET_REL))
         self.sections.append(last._replace(name=annotations_name, offset=end, size=len(annotations)))
@@ -123,5 +126,5 @@ class ElfWriter:
         )
         head = self.pack(elf.HEADER, [header]) + self.pack(elf.SEGMENT, segments)
         self.body[: len(head)] = head
-        file = bytes(self.body) + self.pack(elf.SECTION_HEADER, self.sections)
-        return file + portable.sealed(annotations, file)
+        self.body += self.pack(elf.SECTION_HEADER, self.sections)
+        return b"".join((self.body, portable.sealed(annotations, self.body)))

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from stepdown.machines.sic.instructions import SIC
 from stepdown.machines.sic.registers import XE_MEMORY
 from stepdown.machines.sic.relocations import MAX_HALF_BYTES, SIC_ADDRESS, modification
+from stepdown.objects.allowance import allowance_for
 from stepdown.objects.model import ObjectFile, Placement, Relocation, Section, Symbol
 from stepdown.source.diagnostics import BuildError, Mistake, Report, error
 from stepdown.source.files import decode_source
@@ -63,6 +64,7 @@ def read(name: str, data: bytes) -> list[ObjectFile]:
     if section or not (modules or report.errors):
         report.add(error("bad-record", "the file ends without an E record", span, help="is it cut short?"))
     report.raise_if_failed()
+    allowance_for(name, len(data)).spend(total)  # for an archive: one T record can stand for a megabyte
     return modules
 
 
