@@ -93,6 +93,12 @@ def test_a_header_that_includes_itself_is_stopped(tmp_path):
         preprocessed('#include "a.h"', str(tmp_path / "main.c"))
 
 
+def test_line_ends_are_not_tokens(monkeypatch):
+    monkeypatch.setattr("stepdown.compiler.frontend.tokens.MAX_TOKENS", 3000)
+    assert diagnostics("int\n\nn\n\n;\n\n" * 1000) == []
+    assert diagnostics("int n;" * 1000 + ";")[-1].code == "too-many-tokens"
+
+
 def test_runaway_expansion_is_stopped(monkeypatch):
     monkeypatch.setattr("stepdown.compiler.frontend.macros.MAX_TOKENS", 10_000)
     text = "".join(f"#define A{n} A{n + 1} A{n + 1}\n" for n in range(40)) + "A0"

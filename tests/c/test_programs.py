@@ -28,7 +28,9 @@ def test_void_main_ends_with_status_0(machine, ending):
 
 @needs_gcc
 @needs_qemu
-@pytest.mark.parametrize("name", ["expressions", "aggregates", "statements", "strings", "gnu", "calendar"])
+@pytest.mark.parametrize(
+    "name", ["expressions", "aggregates", "statements", "strings", "gnu", "calendar", "initializers"]
+)
 def test_gcc_agrees_with_the_checks(name, tmp_path):
     source = PROGRAMS[0].with_stem(name)
     subprocess.run([GCC, "-w", "-static", "-fgnu89-inline", source, "-o", tmp_path / "a"], check=True)

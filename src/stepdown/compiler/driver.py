@@ -19,5 +19,7 @@ def compile_source(
 ) -> Assembly:
     """`level` is the number after `-O`. Warnings go to `report`; errors raise `BuildError`."""
     unit = analyze(source, target.model, options, report)
-    assembly = generate(lower(unit, report), target, level)
-    return assembly._replace(debug=assembly.debug._replace(variadic_types=tuple(sorted(unit.variadic_types))))
+    module, variadic_types = lower(unit, report), tuple(sorted(unit.variadic_types))
+    del unit  # a table's tree is larger than its IR
+    assembly = generate(module, target, level)
+    return assembly._replace(debug=assembly.debug._replace(variadic_types=variadic_types))

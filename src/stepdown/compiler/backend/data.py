@@ -18,7 +18,9 @@ def data_of(variable: Global, target: Target) -> list[Datum]:
             data.append(value)
             continue
         bits = min(value.type.bits, target.model.word_bits)
-        numbers = [each.unsigned for each in in_memory_order(target.split(value), target.model)]
+        is_plain = bits == value.type.bits and not value.type.is_float
+        words = [value] if is_plain else in_memory_order(target.split(value), target.model)
+        numbers = [each.unsigned for each in words]
         if data and isinstance(data[-1], Numbers) and data[-1].bits == bits:
             data[-1].values.extend(numbers)
         else:

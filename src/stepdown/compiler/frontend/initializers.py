@@ -23,6 +23,7 @@ from stepdown.compiler.frontend.parser import has_effect, is_range
 from stepdown.compiler.frontend.tree import Expression, Item, Symbol
 from stepdown.compiler.frontend.types import (
     CHAR_RANK,
+    SCALAR,
     Array,
     Bool,
     CType,
@@ -81,7 +82,8 @@ def initialize(cx: Context, symbol: Symbol, node: c_ast.Node) -> list[Item]:
         raise wrong("bad-initializer", message, node.coord, help)
     if not isinstance(type, Array):
         require_size(cx, type, role, symbol.span)
-    reader = _Reader(cx, role if not isinstance(type, Array | Record) else f"this part of {role}")
+    role = f"this part of {role}" if isinstance(type, Array | Record) else role
+    reader = _Reader(cx, role, may_grow=type if symbol.label and symbol.name else None)
     outer, cx.is_static_initializer = cx.is_static_initializer, bool(symbol.label)
     try:
         length = reader.read(_Part(type, 0), node)
@@ -90,8 +92,11 @@ def initialize(cx: Context, symbol: Symbol, node: c_ast.Node) -> list[Item]:
     if isinstance(type, Array) and type.length is None:
         symbol.type = Array(type.element, length)
         require_room(cx, symbol.type.size, symbol.span)
-    items = [item for _, item in sorted(entry for part in reader.items.values() for entry in part.values())]
-    return [part for item in items for part in _constant_items(item)] if symbol.label else items
+    elif reader.items.end > type.size:
+        symbol.size = reader.items.end
+        require_room(cx, symbol.size, symbol.span)
+    items = reader.items
+    return [part for item in items for part in _constant_items(item)] if symbol.label else list(items)
 
 
 def _constant_items(item: Item) -> list[Item]:
@@ -109,14 +114,55 @@ def _constant_items(item: Item) -> list[Item]:
     return [item]
 
 
+class _Items:
+    """The values that stand, in the order given. A plain table never goes back, and so is never indexed."""
+
+    def __init__(self) -> None:
+        self.end = 0
+        self._items: list[Item | None] = []
+        self._indexed = 0
+        self._numbers: dict[int, dict[int, int]] = {}  # by offset, then by bit or size
+
+    def __iter__(self) -> Iterator[Item]:
+        return filter(None, self._items)
+
+    def add(self, item: Item) -> None:
+        self._items.append(item)
+        if item.offset < self.end:
+            self._index()
+        self.end = max(self.end, item.offset + item.type.size)
+
+    def clear(self, offset: int, type: CType) -> None:
+        covered = range(offset, min(offset + type.size, self.end) if type.is_complete else self.end)
+        if covered:
+            self._index()
+        numbers = self._numbers
+        for at in covered if len(covered) < len(numbers) else [each for each in numbers if each in covered]:
+            for number in numbers.pop(at, {}).values():
+                self._items[number] = None
+
+    def _index(self) -> None:
+        for number in range(self._indexed, len(self._items)):
+            item = self._items[number]
+            if item and item.type.size:
+                # A whole aggregate and a later part of it may share an offset, as may bit-fields.
+                slot = item.bit_field.bit_offset if item.bit_field else -item.type.size
+                numbers = self._numbers.setdefault(item.offset, {})
+                if slot in numbers:
+                    self._items[numbers[slot]] = None
+                numbers[slot] = number
+        self._indexed = len(self._items)
+
+
 class _Reader:
-    def __init__(self, cx: Context, role: str) -> None:
+    """`may_grow` is the type of a static variable, whose last member GNU C lets an initialiser lengthen."""
+
+    def __init__(self, cx: Context, role: str, may_grow: CType | None) -> None:
         self._cx = cx
         self._role = role
-        self._count = 0
-        self._end = 0
+        self._may_grow = may_grow
         self._union_members: dict[tuple[int, CType], int] = {}
-        self.items: dict[int, dict[int, tuple[int, Item]]] = {}  # by offset and bit, each with its number
+        self.items = _Items()
 
     def read(self, part: _Part, node: c_ast.Node) -> int:
         """Returns how many elements it covers, for an array."""
@@ -125,7 +171,8 @@ class _Reader:
             if isinstance(part.type, Array) and not _is_whole(part.type, expression):
                 raise wrong("bad-initializer", f"an initialiser for `{part.type}` goes in braces", node.coord)
             return self._set(part, expression)
-        self._clear(part.offset, 0 if part.bit_field else part.type.size)
+        if not part.bit_field:
+            self.items.clear(part.offset, part.type)
         nodes = node.exprs
         if isinstance(part.type, Array | Record):
             is_text = len(nodes) == 1 and isinstance(nodes[0], c_ast.Constant) and nodes[0].type == "string"
@@ -138,7 +185,9 @@ class _Reader:
 
     def _read_list(self, root: _Cursor, nodes: list[c_ast.Node]) -> int:
         path, length = [root], 0
-        for node in (each for written in nodes for each in _without_ranges(self._cx, written)):
+        if isinstance(root.type, Array) and isinstance(root.type.element, SCALAR):
+            root.index = length = self._read_table(root.type, root.offset, nodes)
+        for node in _without_ranges(self._cx, nodes[length:]):
             if isinstance(node, c_ast.NamedInitializer):
                 path, node = self._designate(root, node.name), node.expr
             while len(path) > 1 and path[-1].is_done:
@@ -157,6 +206,17 @@ class _Reader:
                 self._read_without_braces(path, node)
             path[-1].advance()
         return length
+
+    def _read_table(self, type: Array, offset: int, nodes: list[c_ast.Node]) -> int:
+        """The plain values that a list of scalars starts with need no path. Returns how many there are."""
+        cx, element, count = self._cx, type.element, 0
+        for node in nodes[: type.length]:
+            if isinstance(node, c_ast.NamedInitializer | c_ast.InitList):
+                break
+            value = as_if_assigned(cx, cx.expression(node), element, self._role)
+            self.items.add(Item(offset + count * element.size, element, value))
+            count += 1
+        return count
 
     def _read_without_braces(self, path: list[_Cursor], node: c_ast.Node) -> None:
         expression, part = self._cx.expression(node), path[-1].part
@@ -188,27 +248,23 @@ class _Reader:
         return path
 
     def _enter(self, cursor: _Cursor, node: c_ast.Node) -> None:
-        """A union holds only the member that was given last."""
-        if not isinstance(cursor.type, Record):
+        """A union holds only the member that was given last. A member that grows, grows by whole elements."""
+        if isinstance(cursor.type, Array):
+            if cursor.type.length is None and isinstance(self._may_grow, Record):
+                self.items.end = max(self.items.end, cursor.part.offset + cursor.type.element.size)
             return
-        if not cursor.part.type.is_complete:
-            raise wrong(
-                "bad-initializer", "a member array of no length cannot have an initialiser", node.coord
-            )
+        if not (cursor.part.type.is_complete or cursor.type is self._may_grow):
+            message = "a member array of no length can be initialised only in a static variable of that type"
+            raise wrong("bad-initializer", message, node.coord)
         key = cursor.offset, cursor.type.bare
         if cursor.type.is_union and self._union_members.setdefault(key, cursor.index) != cursor.index:
             self._union_members[key] = cursor.index
-            self._clear(cursor.offset, cursor.type.size)
-
-    def _clear(self, offset: int, size: int) -> None:
-        covered = range(offset, min(offset + size, self._end))
-        for each in covered if len(covered) < len(self.items) else [at for at in self.items if at in covered]:
-            self.items.pop(each, None)
+            self.items.clear(cursor.offset, cursor.type)
 
     def _set(self, part: _Part, expression: Expression) -> int:
         type, length = part.type, 0
         if isinstance(type, Array | Record):
-            self._clear(part.offset, type.size)
+            self.items.clear(part.offset, type)
         if isinstance(type, Array):
             assert isinstance(expression.type, Array) and expression.type.length
             length = expression.type.length
@@ -219,18 +275,18 @@ class _Reader:
             type = Array(type.element, length if type.length is None else min(length, type.length))
         else:
             expression = as_if_assigned(self._cx, expression, type, self._role)
-        self._count += 1
-        self._end = max(self._end, part.offset + type.size)
-        # A whole aggregate and a later part of it may share an offset, as may bit-fields.
-        slot = part.bit_field.bit_offset if part.bit_field else -type.size
-        item = Item(part.offset, type, expression, part.bit_field)
-        self.items.setdefault(part.offset, {})[slot] = self._count, item
+        self.items.add(Item(part.offset, type, expression, part.bit_field))
         return length
 
 
-def _without_ranges(cx: Context, node: c_ast.Node) -> Iterator[c_ast.Node]:
+def _without_ranges(cx: Context, nodes: list[c_ast.Node]) -> Iterator[c_ast.Node]:
+    for node in nodes:
+        yield from _spelt_out(cx, node) if isinstance(node, c_ast.NamedInitializer) else (node,)
+
+
+def _spelt_out(cx: Context, node: c_ast.NamedInitializer) -> Iterator[c_ast.Node]:
     """GNU C's `[1 ... 2] = x` as `[1] = x, [2] = x`."""
-    designators = node.name if isinstance(node, c_ast.NamedInitializer) else []
+    designators = node.name
     bounds = {
         each: constant_range(cx, each.expr, "an index here")
         for each in designators

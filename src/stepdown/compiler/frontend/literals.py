@@ -39,6 +39,8 @@ def integer_digits(text: str, span: Span) -> tuple[int, str]:
 def integer(text: str, span: Span, types: Types) -> tuple[int, Integer]:
     """It has the first type that holds it; a plain decimal one is unsigned only as a last resort."""
     value, suffix = integer_digits(text, span)
+    if not suffix and types.int.holds(value):
+        return value, types.int
     first = INT_RANK + suffix.count("l")
     signed = [] if "u" in suffix else types.signed[first:]
     candidates = signed + types.unsigned[first:]

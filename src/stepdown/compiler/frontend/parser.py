@@ -34,6 +34,7 @@ _REWORDED = {
     "Missing type in declaration": "this declaration has no type",
     "Invalid multiple types specified": "this declaration has two types; is a `;` missing before it?",
 }
+_CONSTANTS = ("FLOAT_CONST", "CHAR_CONST")
 
 
 class Syntax(NamedTuple):
@@ -43,8 +44,12 @@ class Syntax(NamedTuple):
 
 
 def parse(tokens: list[Token], report: Report) -> Syntax:
-    parser = _Parser(as_terminals(iter(tokens)), report)
-    return Syntax(parser.parse("").ext, parser.parenthesized, parser.packed)
+    """Empties `tokens`, so that a long file is not held in two forms at once."""
+    tokens.reverse()
+    parser = _Parser(as_terminals(tokens.pop() for _ in range(len(tokens))), report)
+    syntax = Syntax(parser.parse("").ext, parser.parenthesized, parser.packed)
+    parser.__dict__.clear()  # it refers to itself, and so would keep every terminal alive
+    return syntax
 
 
 def is_range(node: c_ast.Node) -> bool:
@@ -138,6 +143,14 @@ class _Parser(c_parser.CParser):  # type: ignore[misc]  # pycparser ships no typ
         self._report.add(warning("implicit-int", message, name.span))
         specifiers = self._add_declaration_specifier(None, c_ast.IdentifierType(["int"], name.span), "type")
         return [self._parse_function_definition(specifiers, declarator)]
+
+    def _parse_initializer_item(self) -> c_ast.Node:
+        """Most of a table is lone constants, which the grammar takes some thirty calls to reach."""
+        first = self._mark()
+        ahead = self._terminals[first : first + 2]
+        if len(ahead) == 2 and ahead[0].type in _CONSTANTS and ahead[1].type in ("COMMA", "RBRACE"):
+            return self._parse_constant()
+        return super()._parse_initializer_item()
 
     def _parse_constant(self) -> c_ast.Node:
         token = self._advance()

@@ -83,7 +83,8 @@ class Preprocessor:
         self._file(tokenize(StandardHeader("<built-in>", "\n".join(built_in))))
         self._file(tokenize(Source("<command line>", "\n".join(given))))
         self._file(tokenize(source))
-        return self._output
+        output, self._output = self._output, []  # or they would last until the cycle collector comes by
+        return output
 
     def _file(self, lines: list[list[Token]]) -> None:
         opened: list[_Conditional] = []

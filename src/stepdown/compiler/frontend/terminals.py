@@ -66,6 +66,9 @@ def as_terminals(tokens: Iterator[Token]) -> list[Terminal]:
     terminals: list[Terminal] = []
     depth = 0
     for kind, text, span, _, _ in tokens:
+        if kind == "number" or text == ",":  # all that a table holds
+            terminals.append(Terminal("COMMA" if text == "," else "FLOAT_CONST", text, span))
+            continue
         depth += (text in ("(", "[", "{")) - (text in OPENERS)
         if depth > MAX_NESTING:
             raise Mistake(

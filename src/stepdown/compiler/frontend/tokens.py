@@ -26,6 +26,7 @@ class Token(NamedTuple):
 
 ALIGNMENTS = ("1", "2", "4", "8", "16")  # what `#pragma pack` may ask for
 
+_NO_MACROS: frozenset[str] = frozenset()
 _SPLICE = re.compile(r"\\[ \t]*\n")
 _TOKEN = re.compile(
     r"""
@@ -51,7 +52,8 @@ def tokenize(source: Source) -> list[list[Token]]:
     text, joints, removed = _join_continued_lines(source.text)
     lines: list[list[Token]] = []
     line: list[Token] = []
-    for count, match in enumerate(_TOKEN.finditer(text)):
+    count = 0
+    for match in _TOKEN.finditer(text):
         kind = match.lastgroup or ""
         if kind == "newline":
             if line:
@@ -63,14 +65,14 @@ def tokenize(source: Source) -> list[list[Token]]:
         if joints:
             start += removed[bisect_right(joints, start)]
             end += removed[bisect_right(joints, end - 1)]
-        span = Span(source, start, end)
+        span = tuple.__new__(Span, (source, start, end, None))  # for speed
         if kind == "respelled":
             kind, spelling = _respell(spelling)
         elif kind == "comment":
             raise Mistake(error("unterminated-comment", "this comment has no closing `*/`", span))
-        if count > MAX_TOKENS:
+        if (count := count + 1) > MAX_TOKENS:
             raise too_many_tokens(span)
-        line.append(Token(kind, spelling, span, after_space))
+        line.append(tuple.__new__(Token, (kind, spelling, span, after_space, _NO_MACROS)))
     return lines
 
 

@@ -29,6 +29,7 @@ class Symbol:
         self.label = label  # its name in the IR; empty if it lives in a frame
         self.linkage = linkage
         self.align = 1  # at least; raised by `_Alignas`
+        self.size = 0  # at least; raised by an initialiser for a last member of no length
         self.is_defined = False
         self.is_register = False
         self.is_parameter = False

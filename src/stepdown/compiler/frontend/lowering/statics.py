@@ -41,8 +41,8 @@ class Statics:
     def lower_data(self, symbol: Symbol) -> ir.Global:
         type = symbol.type
         assert not isinstance(type, Function)
-        align = max(type.align, symbol.align)
-        data = ir.Global(symbol.label, max(type.size, 1), align, is_exported(symbol), written_at(symbol.span))
+        size, align = max(type.size, symbol.size, 1), max(type.align, symbol.align)
+        data = ir.Global(symbol.label, size, align, is_exported(symbol), written_at(symbol.span))
         data.is_read_only = symbol.text is not None or (type.is_const and not type.is_volatile)
         data.debug_type = self.debug_types.index(type) if symbol.name else None
         values: dict[int, ir.Constant | ir.Address] = {}
