@@ -104,6 +104,16 @@ def test_mars_dumps_segments(command, tmp_path):
     assert (data[2], data[-1], len(data)) == (":0400080041424344EA", ":00000001FF", 1025)
 
 
+def test_mars_shows_a_long_range_without_a_seam(command, tmp_path):
+    (tmp_path / "long.s").write_text(".data\n.word 7:16383\n.word 8, 9\n.text\nli $v0, 10\nsyscall\n")
+    lines = command("mars nc dec dump .data HEX data long.s 0x10010000-0x10020004").out.split("\n")
+    assert lines[4096:] == ["Mem[0x1001fff0]\t7\t7\t7\t8\t", "Mem[0x10020000]\t9\t0\t", ""]
+    assert (tmp_path / "data").read_text().split()[16383:16385] == [
+        ":04FFFC0000000008F9",
+        ":0400000000000009F3",
+    ]
+
+
 def test_a_dump_never_overwrites_the_source(command, tmp_path):
     assert "was not written" in command("mars nc a dump .text HexText seven.s seven.s").out
     assert (tmp_path / "seven.s").read_text() == FILES["seven.s"]

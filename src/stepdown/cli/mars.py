@@ -191,6 +191,6 @@ def _simulate(request: Request, process: Process[Any]) -> int:
     for name in request.registers:
         request.show(name, dumps.register_text(process, name, request.form))
     for addresses in request.ranges:
-        for address, text in dumps.memory_rows(process, addresses, request.form):
-            request.show(f"Mem[0x{address:08x}]", text)
+        for text in dumps.memory_text(process, addresses, request.form, is_named="b" not in request.flags):
+            request.say(text)
     return status

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import struct
 from collections.abc import Callable, Iterator
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from stepdown.machines.mips.registers import FLOATS, upper_half
@@ -13,7 +15,10 @@ if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
 
 WORDS_PER_ROW = 4
+WORDS_AT_ONCE = 1 << 14  # after which the addresses of Intel's form start again from zero
 BLOCK = 4096  # MARS allocates data in these, and dumps every word of one that has been written
+
+Words = tuple[int, ...]
 
 _ESCAPES = {0: "\\0", 8: "\\b", 9: "\\t", 10: "\\n", 11: "\\v", 12: "\\f", 13: "\\r"}
 
@@ -54,36 +59,46 @@ def register_text(process: MipsProcess, name: str, form: str) -> str:
     return both[0] if FLOATS.index(register) % 2 else "\t".join(both)
 
 
-def memory_rows(process: MipsProcess, addresses: range, form: str) -> Iterator[tuple[int, str]]:
-    def word(address: int) -> str:
-        if process.memory.region_at(address) is None and address < process.system.memory_map.text:
-            return f"Invalid address: {address}"
-        return WORD_FORMS[form](process.peek(address, 32))
-
-    for start in range(0, len(addresses), WORDS_PER_ROW):
-        row = addresses[start : start + WORDS_PER_ROW]
-        yield row[0], "".join(f"{word(address)}\t" for address in row)
+def _parts(process: MipsProcess, addresses: range) -> Iterator[tuple[range, Words]]:
+    """A range may have millions of words, so they are read and shown a part at a time."""
+    for start in range(0, len(addresses), WORDS_AT_ONCE):
+        part = addresses[start : start + WORDS_AT_ONCE]
+        layout = f"{'<' if process.byte_order == 'little' else '>'}{len(part)}I"
+        yield part, struct.unpack(layout, process.memory.peek(part.start, 4 * len(part)))
 
 
-def _lines(show: Callable[[int], str]) -> Callable[[list[int]], bytes]:
+def memory_text(process: MipsProcess, addresses: range, form: str, *, is_named: bool) -> Iterator[str]:
+    """Many lines at a time. Each starts with its address if `is_named`."""
+    for part, words in _parts(process, addresses):
+        texts = {word: WORD_FORMS[form](word) + "\t" for word in set(words)}
+        cells = [texts[word] for word in words]
+        for index, address in enumerate(range(part.start, min(part.stop, process.system.memory_map.text), 4)):
+            if process.memory.region_at(address) is None:
+                cells[index] = f"Invalid address: {address}\t"
+        columns = [cells[column::WORDS_PER_ROW] for column in range(WORDS_PER_ROW)]
+        names = [f"Mem[0x{address:08x}]\t" for address in part[::WORDS_PER_ROW]] if is_named else []
+        yield "\n".join(map("".join, zip_longest(names, *columns, fillvalue="")))
+
+
+def _lines(show: Callable[[int], str]) -> Callable[[Words], bytes]:
     return lambda words: "".join(f"{show(word)}\n" for word in words).encode()
 
 
-def _intel_hex(words: list[int]) -> bytes:
+def _intel_hex(words: Words) -> bytes:
     records = [
         b"\x04" + (4 * index & 0xFFFF).to_bytes(2) + word.to_bytes(5) for index, word in enumerate(words)
     ]
-    records.append(b"\0\0\0\1")
     return "".join(f":{record.hex().upper()}{-sum(record) & 0xFF:02X}\n" for record in records).encode()
 
 
-_FILE_FORMS: dict[str, Callable[[list[int]], bytes]] = {
+_FILE_FORMS: dict[str, Callable[[Words], bytes]] = {
     "Binary": lambda words: b"".join(word.to_bytes(4, "little") for word in words),
     "HexText": _lines("{:08x}".format),
     "BinaryText": _lines("{:032b}".format),
     "AsciiText": _lines(_characters),
     "HEX": _intel_hex,
 }
+_ENDINGS = {"HEX": b":00000001FF\n"}
 
 
 def dump(process: MipsProcess, part: str, form: str) -> bytes:
@@ -102,7 +117,8 @@ def dump(process: MipsProcess, part: str, form: str) -> bytes:
     end = _end_of_written(process, addresses[0], addresses[-1])
     if end <= addresses[0]:
         raise ValueError(f"nothing has been put in {part}")
-    return _FILE_FORMS[form]([process.peek(address, 32) for address in range(addresses[0], end, 4)])
+    parts = (_FILE_FORMS[form](words) for _, words in _parts(process, range(addresses[0], end, 4)))
+    return b"".join([*parts, _ENDINGS.get(form, b"")])
 
 
 def _end_of_written(process: MipsProcess, address: int, limit: int) -> int:
