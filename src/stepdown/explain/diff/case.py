@@ -74,7 +74,8 @@ class Case:
     @cached_property
     def source(self) -> Source:
         source = decode_source(self.name, self.data)
-        if len(source.lines) > MAX_LINES or max(map(len, source.lines)) > MAX_LINE_LENGTH:
+        lines = source.lines
+        if len(lines) - (not lines[-1]) > MAX_LINES or max(map(len, lines)) > MAX_LINE_LENGTH:
             message = f"a file may have {MAX_LINES:,} lines of {MAX_LINE_LENGTH:,} characters"
             raise Mistake(error("too-large", message, Span(source, 0, 0)))
         return source

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 from stepdown.explain.diff.case import Case, counted, units
 from stepdown.explain.diff.fields import check_item, wrong_address
@@ -17,6 +18,8 @@ NEAR = 16  # units: how far code is looked for on each side of where it should b
 IN_A_ROW = 3  # instructions that must be found there
 MAX_PROBES = 50  # misplaced instructions to look for
 
+_NOT_ZERO = re.compile(rb"[^\0]")
+
 
 class Run(NamedTuple):
     """Bytes in the machine's order, and the line of the file that holds them."""
@@ -24,6 +27,9 @@ class Run(NamedTuple):
     address: int
     data: bytes
     span: Span | None
+
+
+_EMPTY_PAGE: list[Run | None] = [None] * PAGE
 
 
 class Contents:
@@ -44,14 +50,21 @@ class Contents:
         page = self._pages.get(address // PAGE)
         return page[address % PAGE] if page else None
 
-    def unit_at(self, address: int) -> bytes:
-        run = self.run_at(address)
-        start = (address - run.address) * self.unit if run else 0
-        return run.data[start : start + self.unit] if run else b""
+    def pieces(self, start: int, end: int) -> Iterator[tuple[int, int, Run | None]]:
+        """Those addresses, cut into stretches that each lie in one run or in none."""
+        while start < end:
+            page = self._pages.get(start // PAGE, _EMPTY_PAGE)
+            for run, same in groupby(page[start % PAGE : start % PAGE + end - start]):
+                first, start = start, start + len(list(same))
+                yield first, start, run
 
     def read(self, address: int, size: int) -> bytes:
         """It is short if any of it is missing."""
-        return b"".join(map(self.unit_at, range(address, address + size)))
+        return b"".join(
+            run.data[(start - run.address) * self.unit : (end - run.address) * self.unit]
+            for start, end, run in self.pieces(address, address + size)
+            if run
+        )
 
     def span_at(self, address: int, size: int) -> Span | None:
         """The very digits, if the line spells its run out in order; else the line."""
@@ -74,7 +87,7 @@ def check_contents(case: Case, items: Sequence[Item], contents: Contents) -> int
     for item in items:
         found = contents.read(item.address, item.size) if item.data else b""
         if len(found) < len(item.data):
-            where = next(at for at in range(item.address, item.end) if not contents.unit_at(at))
+            where = next(start for start, _, run in contents.pieces(item.address, item.end) if not run)
             message = f"line {item.span.line}: {case.name} has nothing at {case.architecture.hex(where)}"
             case.incomplete(message, item.span, f"this makes {units(case, item.size)}")
         elif found:
@@ -87,11 +100,12 @@ def check_contents(case: Case, items: Sequence[Item], contents: Contents) -> int
 def check_nothing_else(case: Case, items: Sequence[Item], contents: Contents) -> None:
     """Zeros are let pass, since reserved space and padding may be written out."""
     ours = Contents((Run(each.address, each.data, None) for each in items), contents.unit)
-    for run in contents.runs:
-        for byte in re.finditer(rb"[^\0]", run.data):
-            address = run.address + byte.start() // contents.unit
-            if not ours.run_at(address):
-                value, where = case.reference.hex(contents.unit_at(address)), case.architecture.hex(address)
+    unit = contents.unit
+    for first, data, _ in contents.runs:
+        for start, end, own in ours.pieces(first, first + len(data) // unit):
+            if not own and (byte := _NOT_ZERO.search(data, (start - first) * unit, (end - first) * unit)):
+                address = first + byte.start() // unit
+                value, where = case.reference.hex(contents.read(address, 1)), case.architecture.hex(address)
                 message = f"{case.name} puts {value} at {where}, where the program has no code or data"
                 extra = error("extra-code", message, contents.span_at(address, 1))
                 owner = next((each.span for each in items if each.address <= address < each.end), None)

@@ -18,8 +18,15 @@ MAX_SECONDS = 20
 
 def check(case: Case) -> str:
     process, architecture = case.reference.loaded().program.start(Host(case.stdin)), case.architecture
-    if process.run(seconds=MAX_SECONDS).reason != "exited":
-        message = f"the program does not end by itself within {MAX_SECONDS} seconds"
+    stop = process.run(seconds=MAX_SECONDS)
+    if stop.reason != "exited":
+        is_cut_off = stop.reason in ("fault", "limit", "input-ended")
+        why = (
+            f": {stop.diagnostic.message}"
+            if is_cut_off and stop.diagnostic
+            else f" within {MAX_SECONDS} seconds"
+        )
+        message = f"the program does not end by itself{why}"
         raise Mistake(error("no-final-state", message, help="if it reads input, give that with --input"))
     shown = [each for row in (read_rows(case) if case.is_text else []) for each in row.shown]
     peek, runs = State.of(process).peek, []

@@ -130,8 +130,9 @@ def _first_word(case: Case, contents: Contents) -> int:
 
 def read_dump(case: Case) -> Dump:
     if not case.is_text:
+        _check_size(len(case.data), None)
         whole = len(case.data) - len(case.data) % case.architecture.unit_bytes
-        dump = Dump([Run(0, case.data[: min(whole, MAX_IMAGE_BYTES)], None)], False)
+        dump = Dump([Run(0, case.data[:whole], None)], False)
     elif re.match(r"\s*:[0-9A-Fa-f]{10,}\s", case.source.text):
         dump = _intel_hex(case)
     else:
@@ -191,7 +192,7 @@ def _listed(case: Case) -> Dump:
         rows = [row for row in rows if len(row.words) > 1 and (len(row.words[0]) > 2 or width <= 2)]
     scale = case.architecture.word_units if not has_addresses or _counts_words(case, rows) else 1
     is_logisim = case.source.text.startswith("v2.0 raw")
-    runs, address, total = list[Run](), 0, 0
+    runs, address, total = list[tuple[int, bytearray, Span]](), 0, 0
     for words, span in rows:
         if has_addresses or words[0][0] == "@":
             address = scale * int(digits_in(words[0].removeprefix("@")) or "0", 16)
@@ -206,14 +207,18 @@ def _listed(case: Case) -> Dump:
             data = _cell(case, digits or "0" * len(word), is_word=is_word)
             count = int(times) if times.isdecimal() and len(times) < 9 else 1
             total += count * len(data)
-            if total > MAX_IMAGE_BYTES:
-                raise Mistake(error("too-large", f"an image may hold {MAX_IMAGE_BYTES >> 20} MiB", span))
+            _check_size(total, span)
             if digits and is_fresh:
-                runs.append(Run(address, data * count, span))
-            elif digits:
-                runs[-1] = runs[-1]._replace(data=runs[-1].data + data * count)
+                runs.append((address, bytearray(), span))
+            if digits:
+                runs[-1][1].extend(data * count)
             address, is_fresh = address + count * len(data) // case.architecture.unit_bytes, not digits
-    return Dump(runs, has_addresses)
+    return Dump([Run(start, bytes(cells), span) for start, cells, span in runs], has_addresses)
+
+
+def _check_size(size: int, span: Span | None) -> None:
+    if size > MAX_IMAGE_BYTES:
+        raise Mistake(error("too-large", f"an image may hold {MAX_IMAGE_BYTES >> 20} MiB", span))
 
 
 def _counts_words(case: Case, rows: Sequence[_Row]) -> bool:

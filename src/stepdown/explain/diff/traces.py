@@ -19,7 +19,7 @@ from stepdown.explain.diff.trace_rows import Row, read_rows
 from stepdown.explain.formulas import State, is_service
 from stepdown.isa.operands import Bank
 from stepdown.isa.values import Register
-from stepdown.source.diagnostics import Mistake
+from stepdown.source.diagnostics import Diagnostic, Mistake, error
 from stepdown.source.text import Span
 from stepdown.tuples import NamedTuple
 
@@ -73,7 +73,10 @@ class _Run:
         if pc not in self._is_service:
             self._is_service[pc] = is_service(effects_at(process, pc))
         self._told.clear()
-        self.has_ended = process.run(1).reason != "budget"
+        stop = process.run(1)
+        if stop.reason == "limit" and stop.diagnostic:
+            raise _Differs(self, stop.diagnostic)
+        self.has_ended = stop.reason != "budget"
         writes = [write for step in self._told for write in step.writes]
         written = [place for place, *_ in writes if isinstance(place, Register)]
         changed = [each for each in written if process[each] != before[each.slot]]
@@ -173,6 +176,9 @@ class _Run:
                     else self.process[place]
                 )
                 raise self._differs(place, value, None, (pc or shown.value).span.through(shown.value.span))
+        if waiting and not self.has_ended:
+            message = f"the program makes no such write within the limit of {MAX_SILENT_STEPS:,} steps"
+            raise _Differs(self, error("too-large", message, waiting[0][1].value.span))
         if waiting:
             raise self._differs(None, None, None, waiting[0][1].value.span)
 
@@ -203,9 +209,9 @@ class _Run:
 
 
 class _Differs(Exception):
-    """`agreed` counts the values that were right before this one."""
+    """`agreed` counts the values that were right before this one. A limit comes ready worded."""
 
-    def __init__(self, run: _Run, divergence: Divergence) -> None:
+    def __init__(self, run: _Run, divergence: Divergence | Diagnostic) -> None:
         self.agreed, self.divergence = run.agreed, divergence
 
 
@@ -224,8 +230,8 @@ def check(case: Case) -> str:
     failures, unfinished = list[_Differs](), list[_Run]()
     for radix in _radixes(values, case.architecture.word_bits):
         for reading in readings:
-            run = _Run(case, rows, radix)
             try:
+                run = _Run(case, rows, radix)
                 reading(run)
             except _Differs as failure:
                 failures.append(failure)
@@ -239,7 +245,9 @@ def check(case: Case) -> str:
     for run in unfinished[:1]:
         message = f"{case.name} ends, but the program goes on after {counted(run.process.steps - 1, 'step')}"
         case.incomplete(message, rows[-1].span, "this is the last step shown")
-    raise Mistake(describe(case, max(failures, key=lambda each: each.agreed).divergence))
+    # A reading that only met a limit may yet be right, so it wins a tie.
+    found = max(failures, key=lambda each: (each.agreed, isinstance(each.divergence, Diagnostic))).divergence
+    raise Mistake(describe(case, found) if isinstance(found, Divergence) else found)
 
 
 def _radixes(values: list[str], word_bits: int) -> tuple[int, ...]:
