@@ -1,7 +1,7 @@
 """The assemblers' limits in docs/limits.md, from both sides."""
 
 import pytest
-from support.running import build, errors
+from support.running import build, cli, errors
 
 MACHINES = {"mips": "main: .data\n.word {}\n", "lc3": ".ORIG x3000\n.FILL {}\n.END\n", "sicxe": " WORD {}\n"}
 
@@ -38,6 +38,7 @@ LIMITS = {
     "mips macros": ("mips", 200, nested_mips_macros),
     "reserved": ("mips", 256 << 20, lambda n: f".data\n.space {n}\n"),
     "sic macros": ("sicxe", 100, nested_sic_macros),
+    "sic arguments": ("sicxe", 4096, lambda n: f"M MACRO &A\n FIX\n MEND\n M {'A' * n}\n"),
     "sic loop": ("sicxe", 10_000, sic_loop),
     "sic memory": ("sic", 32 << 10, lambda n: f" RESB {n}\n"),
     "sicxe memory": ("sicxe", 1 << 20, lambda n: f" RESB {n}\n"),
@@ -52,6 +53,53 @@ def test_the_limit_is_allowed_and_one_more_is_refused_at_its_place(name):
     refusal = errors(program(limit + 1), machine)[0]
     assert refusal.code in ("too-large", "too-deep", "out-of-range", "out-of-reach")
     assert refusal.span is not None
+
+
+# The machine, a limit that is slow to reach, a lower value for it, and the most that then builds.
+SCALED = {
+    "repeats": (  # `nop`, its line's end and the `.endr`'s; 20 for the repeat
+        *("mips", "machines.mips.syntax.macros.MAX_EXPANDED_TOKENS", 320, 100),
+        lambda n: f".rept {n}\nnop\n.endr\n",
+    ),
+    "calls": (
+        *("mips", "machines.mips.syntax.macros.MAX_EXPANDED_TOKENS", 2300, 100),
+        lambda n: ".macro m\nnop\n.end_macro\n" + "m\n" * n,
+    ),
+    "addresses": (
+        *("mips", "machines.mips.syntax.data.MAX_RELOCATIONS", 100, 100),
+        lambda n: f"nop\n.data\nx: .word x:{n}\n",
+    ),
+    "items": ("sicxe", "assembler.assembly.MAX_PLACEMENTS", 100, 100, lambda n: " FIX\n" * n),
+    "sic lines": (
+        *("sicxe", "machines.sic.syntax.macros.MAX_EXPANDED_LINES", 100, 100),
+        lambda n: "M MACRO\n FIX\n MEND\n" + " M\n" * n,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SCALED)
+def test_a_costly_limit_scaled_down(name, monkeypatch):
+    machine, constant, value, most, program = SCALED[name]
+    monkeypatch.setattr(f"stepdown.{constant}", value)
+    build(program(most), machine)
+    assert f"{value:,}" in errors(program(most + 1), machine)[0].message
+
+
+@pytest.mark.parametrize(("megabytes", "status"), [(16, 0), (17, 65)])
+def test_all_the_sections_of_a_sic_file(megabytes, status, tmp_path):
+    (tmp_path / "p.asm").write_text("".join(f"S{n} CSECT\n RESB 1048576\n" for n in range(megabytes)))
+    assert cli("as", "-m", "sicxe", "p.asm", cwd=tmp_path).status == status
+
+
+@pytest.mark.parametrize("count", [99, 100, 101])
+def test_errors_reported(count):
+    assert len(errors("main:\n" + "nosuch $t0\n" * count, "mips")) == min(count, 100)
+
+
+@pytest.mark.parametrize("count", [20, 21])
+def test_uses_shown(count):
+    (missing,) = errors(".extern f\nmain:\n" + "jal f\n" * count, "mips", dialect="gnu")
+    assert len(missing.labels) == 20
 
 
 def test_an_lc3_file_far_longer_than_memory_is_not_read_to_its_end(monkeypatch):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 from typing import TYPE_CHECKING
 
 from stepdown import Build, BuildError, Diagnostic, Host, Result, Status
@@ -32,7 +33,7 @@ class Watchers:
         self.program = built.program
         self.checker: Checker | None = None
         self._profiler: Profiler | None = None
-        self._trace = bytearray()
+        self._trace = io.BytesIO()
         self._format = _trace_format(asked)
         if asked.check:
             from stepdown.checker.checker import Checker
@@ -65,7 +66,7 @@ class Watchers:
 
     def finish(self, process: Run, inputs: list[str]) -> None:
         if self._asked.trace_file:
-            write_outputs({self._asked.trace_file: bytes(self._trace)}, inputs)
+            write_outputs({self._asked.trace_file: self._trace.getvalue()}, inputs)
         if self._profiler:
             profile = self._profiler.profile(process)
             report.remark(format_tables(profile.tables()).rstrip("\n"), profile=profile.as_json())
@@ -79,8 +80,8 @@ class Watchers:
             if not self._asked.trace_file:
                 self._host.flush()
                 report.remark(line)
-            elif len(self._trace) < MAX_TRACE_BYTES:
-                self._trace += f"{line}\n".encode(errors="replace")
+            elif self._trace.tell() < MAX_TRACE_BYTES:
+                self._trace.write(f"{line}\n".encode(errors="replace"))
             else:
                 message = f"the trace has reached its limit of {MAX_TRACE_BYTES >> 20} MiB"
                 raise LimitReached("trace-limit", message, "use --max-steps")
