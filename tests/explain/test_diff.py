@@ -437,3 +437,21 @@ def test_the_command_reads_a_pipe_and_fails_on_a_mistake(tmp_path):
     (tmp_path / "a.asm").write_text(SIC)
     result = cli("diff", "a.asm", "-", stdin=WRONG[0][1], cwd=tmp_path)
     assert result.status == 1 and "<stdin>:2:" in result.err
+
+
+def test_a_decimal_word_must_fit():
+    source = ".ORIG x3000\nADD R0, R0, #5\nHALT\n.END\n"  # x1025, xF025
+    assert judge(source, "12288\n4133\n-4059\n").mistake is None
+    assert judge(source, f"12288\n{4133 + 65536}\n-4059\n").mistake.code == "out-of-range"
+
+
+WRITES = "main: addiu $10, $0, 1\naddiu $16, $0, 2\naddiu $11, $0, 3\naddiu $12, $0, 4\n"
+
+
+@pytest.mark.parametrize("form", ["d", "02x", "#x", "05b"])
+@pytest.mark.parametrize("value", ["00000003", "00000004", "xxxxxxxx", "0000zzzz"])
+def test_a_write_port_in_any_radix_and_with_unknown_bits(form, value):
+    writes = enumerate([(10, "00000001"), (16, "00000002"), (11, value), (12, "00000004")])
+    trace = "".join(f"PC={0x400000 + 4 * n:08x} WriteReg={r:{form}} WriteData={v}\n" for n, (r, v) in writes)
+    found = compare([Source("a.s", WRITES)], Settings(dialect="mars"), "t", trace.encode(), partial=True)
+    assert (found.mistake is None) == (value == "00000003")

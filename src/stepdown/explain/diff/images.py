@@ -170,8 +170,15 @@ def _rows(case: Case) -> list[_Row]:
             for row, word in zip(rows, joined, strict=True)
         ]
     if _are_decimal(case, joined) and all(len(row.words) == 1 for row in rows):
-        return [row._replace(words=[f"{int(row.words[0]) % (1 << bits):0{bits // 4}x}"]) for row in rows]
+        return [_from_decimal(row, bits) for row in rows]
     return [row for row in rows if row.words[0][0] != "-"]
+
+
+def _from_decimal(row: _Row, bits: int) -> _Row:
+    number = int(row.words[0])
+    if not -(1 << bits - 1) <= number < 1 << bits:
+        raise Mistake(error("out-of-range", f"{number} does not fit in a word of {bits} bits", row.span))
+    return row._replace(words=[f"{number % (1 << bits):0{bits // 4}x}"])
 
 
 def _are_decimal(case: Case, words: list[str]) -> bool:

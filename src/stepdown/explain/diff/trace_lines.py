@@ -11,8 +11,9 @@ A line with no names at all takes them from the last heading.
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from stepdown.explain.diff.case import Case, Token, digits_in, is_binary, number_in, tokens_in
 from stepdown.isa.values import Register
@@ -22,15 +23,17 @@ from stepdown.tuples import NamedTuple
 PC = "PC"
 MAX_BARE = 6  # numbers at the start of a line, one of which may be the PC
 SHORTEST_GRID_ROW = 4
+PORT_BITS = 5  # in a register's number
 
 _NUMBER = r"-?(?:0?x|\#)?-?[0-9a-f]{1,32}\b"
+_UNKNOWN = r"(?:0x)?[0-9a-f]{0,30}[xz]{2}[0-9a-fxz]{0,30}\b"  # as Verilog prints bits that nothing has set
 _ARROW = r"(?: -> | => | → )"
 _ASSIGNMENT = re.compile(
     rf"""(?ix) (?: (?: \*\ * | \bmem(?:ory)?\ +(?:at\ )? ) (?P<address>{_NUMBER})
                  | (?P<name> \$\ *\d+ | \breg(?:ister)?\ +\d+ | (?<![\w$])\$?[a-z]\w{{0,23}} | (?=\[) )
                    (?: \ * (?P<bracket>[(\[]) \ * (?P<index>\$?\w+) \ * [)\]] )? )
         ["']? [\ \t]* (?: <= | <- | := | ← | {_ARROW} | = | : | is\ (?:now|\w+\ to) | becomes ) [\ \t]*
-        (?: {_NUMBER} \ * {_ARROW} \ * )? ["']? (?P<value>{_NUMBER})"""
+        (?: {_NUMBER} \ * {_ARROW} \ * )? ["']? (?P<value>{_NUMBER} | {_UNKNOWN})"""
 )
 _REGISTER_FILE = re.compile(r"(?i)r|rf|gpr|grf|reg(?:ister)?s?|reg_?file")
 
@@ -56,12 +59,21 @@ class Line(NamedTuple):
     span: Span
 
 
+def unknown_registers(case: Case) -> set[Register]:
+    """Those that the file somewhere shows as `xxxxxxxx`."""
+    reader = LineReader(case)
+    if re.search("(?i)[xz]{2}", case.source.text):
+        deque(reader, maxlen=0)
+    return {each for each in reader.unknown if isinstance(each, Register)}
+
+
 class LineReader:
     def __init__(self, case: Case) -> None:
         self.case = case
         self.architecture = case.architecture
         self._heading: list[Place | None] = []
         self._named = cache(self._look_up)
+        self.unknown: set[Place] = set()  # shown so far with unknown bits, which the lines leave out
 
     def __iter__(self) -> Iterator[Line]:
         for span in self.case.lines():
@@ -72,6 +84,8 @@ class LineReader:
                 self._heading = [*map(self._named, names)]
                 continue
             pairs = [(place, self._in_hex(value)) for place, value in pairs or self._cells(tokens)]
+            self.unknown.update(place for place, value in pairs if value.number() is None)
+            pairs = [(place, value) for place, value in pairs if value.number() is not None]
             pc = next((value for place, value in pairs if place == PC), None)
             shown = [Shown(place, value) for place, value in pairs if not isinstance(place, str)]
             if shown and tokens and "@" in tokens[0].text:  # the time, and then the PC
@@ -125,8 +139,18 @@ class LineReader:
             next((value for name, value in signals.items() if pattern.fullmatch(name)), None)
             for pattern in (_PORT_NUMBER, _PORT_DATA, _PORT_ENABLE)
         )
-        register = self._named(f"${number.number(10)}") if number else None
+        radix = 16 if number and self._has_ports_in_hex else 10
+        index = number and (
+            int(number.text, 2) if is_binary(number.text, PORT_BITS) else number.number(radix)
+        )
+        register = self._named(f"${index}") if number else None
         return [(register, data)] if register and data and not (enable and enable.number() == 0) else []
+
+    @cached_property
+    def _has_ports_in_hex(self) -> bool:
+        """`10` could be either, but `0a` anywhere settles it."""
+        pattern = rf"(?i)\b(?:{_PORT_NUMBER.pattern.removeprefix('(?i)')}) *[=:] *[01]?[a-f]\b"
+        return bool(re.search(pattern, self.case.source.text))
 
     def _cells(self, tokens: list[Token]) -> list[tuple[Place, Token]]:
         """Free text, such as the instruction, may fill one column, so the later ones count from the right."""

@@ -14,7 +14,7 @@ from stepdown.checker.instructions import effects_at
 from stepdown.checker.tracing import Step, traced
 from stepdown.explain.diff.case import Case, Token, counted, digits_in
 from stepdown.explain.diff.steps import Divergence, Place, describe, start
-from stepdown.explain.diff.trace_lines import Shown
+from stepdown.explain.diff.trace_lines import Shown, unknown_registers
 from stepdown.explain.diff.trace_rows import Row, read_rows
 from stepdown.explain.formulas import State, is_service
 from stepdown.isa.operands import Bank
@@ -39,13 +39,13 @@ class _Step(NamedTuple):
 class _Run:
     """A true run, kept in step with one reading of the trace."""
 
-    def __init__(self, case: Case, rows: list[Row], radix: int) -> None:
+    def __init__(self, case: Case, rows: list[Row], radix: int, unknown: set[Register]) -> None:
         self.case, self.rows, self.radix = case, rows, radix
         self.image, self._told = case.reference.image, list[Step]()
         built = case.reference.loaded()
         self.process = start(case, traced(built, built.program, self._told.append))
         self.agreed, self.has_ended = 0, False
-        self.places = {each.place for row in rows for each in row.shown}
+        self.places = {each.place for row in rows for each in row.shown} | unknown
         self.shows_memory = any(isinstance(each, int) for each in self.places)
         self.given: dict[Register, int] = {}
         self._is_service: dict[int, bool] = {}
@@ -228,10 +228,11 @@ def check(case: Case) -> str:
     ]
     readings += [_Run.by_writes] * bool(values)
     failures, unfinished = list[_Differs](), list[_Run]()
+    unknown = unknown_registers(case)
     for radix in _radixes(values, case.architecture.word_bits):
         for reading in readings:
             try:
-                run = _Run(case, rows, radix)
+                run = _Run(case, rows, radix, unknown)
                 reading(run)
             except _Differs as failure:
                 failures.append(failure)
