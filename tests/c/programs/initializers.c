@@ -62,7 +62,9 @@ int main(void)
 {
     const struct point origin = {10, 11};
     struct point pair[2] = {(struct point)origin, [1] = origin, [1].y = 12, [1].x = 13};
+    int width = 3, grid[2][3] = {{0}, {4, 5, 6}}, (**rows)[width] = &(int (*)[width]){grid};
 
+    CHECK((*rows)[1][2] == 6);
     empty_structures();
     members_of_no_length(2);
     CHECK(pair[0].y == 11 && pair[1].x == 13 && pair[1].y == 12 && ((struct point)origin).x == 10);

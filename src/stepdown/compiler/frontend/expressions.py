@@ -174,7 +174,11 @@ def _compound_literal(cx: Context, node: c_ast.CompoundLiteral) -> Expression:
     symbol = Symbol("", type, node.coord, label)
     items = initialize(cx, symbol, node.init)
     if cx.function:
-        return tree.after(sizes, tree.CompoundLiteral(symbol.type, node.coord, symbol, items))
+        literal = tree.CompoundLiteral(symbol.type, node.coord, symbol, items)
+        if not sizes:
+            return literal
+        pointer = tree.AddressOf(cx.types.pointer(symbol.type), node.coord, literal)
+        return tree.Dereference(symbol.type, node.coord, tree.after(sizes, pointer))  # so it stays a place
     symbol.initial, symbol.is_defined = items, True
     return tree.Name(symbol.type, node.coord, symbol)
 
