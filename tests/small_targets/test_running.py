@@ -242,3 +242,9 @@ def test_c_runs_on_each_edition_of_the_lc3(settings):
 
 def test_c_is_not_run_with_sictools_floats():
     assert errors(c("int main(void) {}"), "sicxe", options={"floats": "ieee"})[0].code == "mixed-floats"
+
+
+@on_both
+def test_a_full_heap_leaves_stack_enough_to_say_so(machine):
+    text = 'int main(void) { while (malloc(1000) || malloc(1)); printf("full after %d", 7); }'
+    assert output(c(text), machine) == "full after 7"

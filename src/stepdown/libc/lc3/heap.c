@@ -2,6 +2,7 @@
 #include "primitives.h"
 
 enum { STACK_MARGIN = 64 }; /* what a function may use without checking; c_memory.py has it too */
+enum { STACK_KEPT = 320 }; /* enough for `printf` to say that memory has run out */
 
 extern char *__heap_end, __stack[];
 extern unsigned __stack_limit;
@@ -13,7 +14,7 @@ void *__grow_heap(size_t size)
     size_t room = top - start;
     unsigned floor;
 
-    if (room < 2 * STACK_MARGIN || size > room - 2 * STACK_MARGIN)
+    if (room < STACK_KEPT || size > room - STACK_KEPT)
         return NULL;
     __heap_end += size;
     floor = (unsigned)__heap_end + STACK_MARGIN;
