@@ -25,7 +25,8 @@ from types import FrameType
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
-from fuzzing.attempts import Attempt, Finding, damaged_files, random_programs
+from fuzzing.attempts import Attempt, damaged_files, random_programs
+from fuzzing.findings import Finding
 from fuzzing.targets import TARGETS
 
 import stepdown

@@ -20,19 +20,14 @@ from support.running import ROOT, cli
 
 import stepdown
 from fuzzing.damage import Damage, zipped
-from fuzzing.targets import WORKBENCH, Target
+from fuzzing.findings import GAVE_UP, Finding
+from fuzzing.serving import Served
+from fuzzing.targets import HTTP, WORKBENCH, Target
 from stepdown.grader.results import Grade
 from stepdown.grader.spec import Spec
 from stepdown.grader.submissions import Found
 from stepdown.web.folder import Folder
 from stepdown.web.workbench import RequestFailed, Workbench
-
-# How stepdown reports an exception that it has only caught at the top.
-_GAVE_UP = re.compile(r"error\[too-large\]: this input|Traceback \(most|is too large, or nests too deeply")
-
-
-class Finding(BaseException):
-    """Not an `Exception`, so that nothing in stepdown takes it for a failure of its own."""
 
 
 class Attempt(NamedTuple):
@@ -54,11 +49,16 @@ def damaged_files(target: Target, rng: Random) -> Generator[Attempt, None, None]
     manual = "\n".join(re.findall(r"`([^`\n]+)`", pages)).encode()
     damage = Damage(rng, [manual, *(data for files in seeds.values() for data in files.values())])
     # A sleeping guest uses no CPU time, and a worker process would hide its tracebacks.
-    with mock.patch("time.sleep"), mock.patch("stepdown.cli.grade.grade_class", _grade_here):
+    with (
+        mock.patch("time.sleep"),
+        mock.patch("stepdown.cli.grade.grade_class", _grade_here),
+        contextlib.closing(Served()) as served,
+    ):
+        askers = {WORKBENCH: _ask_workbench, HTTP: served.ask}
         for reader in itertools.cycle(target.readers):
             path, good = rng.choice(list(seeds[reader].items()))
             command, data = rng.choice(reader.commands), damage(good)
-            run = partial(_ask_workbench, data) if command == WORKBENCH else partial(_type, command, path)
+            run = partial(askers[command], data) if command in askers else partial(_type, command, path)
             path.write_bytes(data)
             yield Attempt(run, _filled(command, path), data, reader.may_loop)
             path.write_bytes(good)
@@ -110,7 +110,7 @@ def _type(command: str, path: Path) -> str:
         except ValueError:
             words[-1:] = text.split()
     done = cli(*words, stdin=path.read_bytes() if redirected else b"5\n")
-    if gave_up := _GAVE_UP.search(done.err):
+    if gave_up := GAVE_UP.search(done.err):
         raise Finding(done.err[gave_up.start() :][:200])
     refusal = re.search(r"^error\[([\w-]+)\]", done.err, re.MULTILINE)
     return refusal[1] if refusal else "accepted"
@@ -132,7 +132,7 @@ def _ask_workbench(data: bytes) -> str:
                     try:
                         json.dumps(workbench.answer(method, fields), allow_nan=False)
                     except RequestFailed as failure:
-                        if _GAVE_UP.search(str(failure)):
+                        if GAVE_UP.search(str(failure)):
                             raise Finding(f"{method}: {failure}") from None
                         outcome = "refused"
     return outcome

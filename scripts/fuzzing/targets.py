@@ -29,6 +29,7 @@ RUN = f"run {{file}} {LIMITS}"
 READ_OBJECT = (RUN, "dump {file}", "ld {file} -o out --map -")
 REPORTS = "--csv out.csv --json out.json --junit out.xml --html pages"
 WORKBENCH = "workbench {file}"  # not a command: the file is a list of the page's requests
+HTTP = "http {file}"  # nor is this: the file is one request, as the server gets it
 
 
 def assembly(seeds: str, machine: str, *more: str) -> Target:
@@ -145,5 +146,8 @@ TARGETS = {
         tuple(differed(*each) for each in DIFFED.items()),
         tuple(command for each in DIFFED.items() for command in compared(*each)),
     ),
-    "web": Target((Reader("seeds/*.requests", (WORKBENCH,), may_loop=True),), manual=("debugging.md",)),
+    "web": Target(
+        (Reader("seeds/*.requests", (WORKBENCH,), may_loop=True), *[Reader("seeds/*.http", (HTTP,))] * 20),
+        manual=("debugging.md",),
+    ),
 }

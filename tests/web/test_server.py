@@ -115,3 +115,8 @@ def test_a_plug_ins_exception_is_told_to_the_page_at_its_line(bundle, tmp_path):
         status, body, _ = ask(address, "/api/move", json.dumps(asked | {"move": "continue"}))
     assert status == 422
     assert body.startswith(b"more.py:2:1: ZeroDivisionError")
+
+
+def test_it_speaks_no_websocket_whatever_libraries_are_installed(address):
+    offer = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    assert ask(address, "/", None, "GET", **offer, **{"Sec-WebSocket-Key": "A" * 22 + "=="})[0] == 200

@@ -66,7 +66,12 @@ class Server:
             middleware=[Middleware(TrustedHostMiddleware, allowed_hosts=[LOOPBACK, "localhost"])],
         )
         config = uvicorn.Config(
-            application, log_level="error", headers=HEADERS, proxy_headers=False, timeout_graceful_shutdown=1
+            application,
+            ws="none",  # or any WebSocket library that is installed would parse requests before our checks
+            log_level="error",
+            headers=HEADERS,
+            proxy_headers=False,
+            timeout_graceful_shutdown=1,
         )
         self._http = uvicorn.Server(config)
 
