@@ -32,8 +32,8 @@ def draw(service, bound=0):
     return mips(body, "li $a1, 7|li $a0, 0|li $v0, 40|syscall")
 
 
-def write(descriptor, size=3):
-    return f"li $a0, {descriptor}|la $a1, text|sb $s0, ($a1)|li $a2, {size}|li $v0, 4004|syscall|"
+def write(descriptor, size=3, service=4004):
+    return f"li $a0, {descriptor}|la $a1, text|sb $s0, ($a1)|li $a2, {size}|li $v0, {service}|syscall|"
 
 
 TEXT = '.data|text: .ascii "a\\0c"|.text'
@@ -58,6 +58,8 @@ FAST = {
     "mips store in a delay slot": mips("b next|sb $s1, 12($s1)|next:", delay_slots=True),
     "sbrk": mips("move $a0, $s0|li $v0, 9|syscall|sw $s0, ($v0)"),
     "write": mips(write(1), TEXT),
+    "write as MARS does": mips(write(1, service=15), TEXT),
+    "print unsigned": mips("negu $a0, $s0|li $v0, 36|syscall"),
     "write nothing": mips(write(1, 0), TEXT),
     "write to standard error": mips(write(2), TEXT),
     "the heap shrinks": mips(f"sw $s0, -4($s3)|addiu $s3, $s3, -8|move $a0, $s3|{BRK}", HEAP),
@@ -95,11 +97,11 @@ CHANGING = {
 }
 
 
-def history(case, policy):
+def history(case, policy, typed=KEYS):
     """The state after each of a series of budgets, and how often Python was called on."""
     text, machine, settings = case
     printed = bytearray()
-    host = stepdown.Host(KEYS, printed.extend, lambda data: printed.extend(data.upper()), seed=1)
+    host = stepdown.Host(typed, printed.extend, lambda data: printed.extend(data.upper()), seed=1)
     process, states = build(text, machine, **settings).program.start(host, engine=policy), []
     while not states or states[-1][0] == "budget":
         stop = process.run(997)
@@ -119,6 +121,36 @@ def test_a_shortcut_changes_only_the_speed(name):
         assert found == expected
         is_native_only = name.startswith("write") and policy is BLOCKS
         assert name in CHANGING or is_native_only or calls < slow_calls // 3
+
+
+PLAIN_LINES = ["0", "7\r", "-0", "-45", "007", "2147483647\r", "-2147483648", "-2147483648\r"]
+ODD_LINES = [
+    "",
+    "-",
+    "--1",
+    "1-2",
+    "+3",
+    " 4",
+    "5 ",
+    "6\r7",
+    "x",
+    "2147483648",
+    "-2147483649",
+    "1" * 12,
+    "0" * 30,
+]
+
+
+@pytest.mark.parametrize("lines", [PLAIN_LINES, PLAIN_LINES + ODD_LINES])
+def test_numbers_are_read_alike_by_the_shortcut(lines):
+    case = mips("li $v0, 5|syscall|move $a0, $v0|li $v0, 1|syscall|li $a0, 32|li $v0, 11|syscall")
+    typed = "\n".join((lines * TURNS)[:TURNS]).encode()
+    expected, slow_calls = history(case, STEPPER, typed)
+    assert expected[1].startswith(b"0 7 0 -45 7 2147483647 -2147483648 -2147483648 ")
+    for policy in (BLOCKS, OPTIMISED):
+        found, calls = history(case, policy._replace(shortcut_trips=4), typed)
+        assert found == expected
+        assert lines != PLAIN_LINES or calls < slow_calls // 5
 
 
 def test_a_booted_program_echoes_its_input():

@@ -219,10 +219,11 @@ class _Writer:
         if operation is op.REGISTER:
             return self.held.get(value.number) or f"r[{value.number}]"
         if not value.operands:
-            return f"(n + {self.steps_before})" if operation is op.STEP_NUMBER else "p.host.next_byte()"
-        text = op.python_form(operation, value.width, value.operands[0].width).format(
-            *map(self.text, value.operands)
-        )
+            is_step = operation is op.STEP_NUMBER
+            text = f"n + {self.steps_before}" if is_step else f"p.host.next_byte({value.number})"
+        else:
+            form = op.python_form(operation, value.width, value.operands[0].width)
+            text = form.format(*map(self.text, value.operands))
         if value in self.shared:
             self.names[value] = self.local(text)
             return self.names[value]
@@ -238,7 +239,7 @@ def _shared(effects: Effects) -> set[Value]:
         value = waiting.pop()
         if value in seen:
             shared.add(value)
-        elif value.operands:
+        elif value.operands or value.operation is op.NEXT_INPUT:
             seen.add(value)
             waiting += value.operands
     return shared

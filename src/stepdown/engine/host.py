@@ -191,8 +191,9 @@ class Host:
 
     # Console input. What has arrived stays in `input`, so a read gives the same on every visit.
 
-    def next_byte(self) -> int:
-        return self.input[self.position] if self.position < len(self.input) else NO_INPUT
+    def next_byte(self, ahead: int = 0) -> int:
+        place = self.position + ahead
+        return self.input[place] if place < len(self.input) else NO_INPUT
 
     def read_byte(self, *, keys: bool = False) -> int | None:
         """Wait for a byte; None at the end of input."""

@@ -31,7 +31,7 @@ def evaluate(value: Value, process: Process[Any], known: dict[Value, int]) -> in
     if number is None:
         operands = value.operands
         if not operands:
-            return process.steps if operation is op.STEP_NUMBER else process.host.next_byte()
+            return process.steps if operation is op.STEP_NUMBER else process.host.next_byte(value.number)
         first = evaluate(operands[0], process, known)
         if operation is op.SIDE_WORD:
             return process.memory.arena.side[first]
@@ -105,8 +105,8 @@ def step(process: Process[Any], size: int, effects: Effects) -> None:
     for when, action, arguments in probes:
         if evaluate(when, process, known):
             action(process, *[evaluate(each, process, known) for each in arguments])
-    if takes_input is not None and evaluate(takes_input, process, known):
-        process.host.position += 1
+    if takes_input is not None:
+        process.host.position += evaluate(takes_input, process, known)
     if store:
         process.store(address, store.value.width, stored, store.align)
 

@@ -123,7 +123,15 @@ class Cpu:
         It is `NO_INPUT` if no byte is buffered; the meaning must then escape and let the host wait.
         """
         self._takes_input = when
-        return Value(op.NEXT_INPUT, 16)
+        return self.peek_input()
+
+    def peek_input(self, ahead: int = 0) -> Value:
+        """As `take_input`, for the byte that is so many further on, and without consuming it."""
+        return Value(op.NEXT_INPUT, 16, (), ahead)
+
+    def skip_input(self, count: Value) -> None:
+        """Consume bytes that `peek_input` has found to be there."""
+        self._takes_input = count
 
     def effects(self) -> Effects:
         return Effects(

@@ -80,7 +80,7 @@ class Jump(NamedTuple):
 
 
 class Effects(NamedTuple):
-    """At most one of the store and the prints happens. `takes_input` consumes the byte of `NEXT_INPUT`."""
+    """At most one of the store and the prints happens. `takes_input` counts the console bytes consumed."""
 
     checks: tuple[Load | Escape, ...] = ()
     store: Store | None = None

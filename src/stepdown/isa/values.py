@@ -72,7 +72,7 @@ class Register(_RegisterFields):
 
 
 class Value:
-    """`number` is a constant's value or a register's slot."""
+    """`number` is a constant's value, a register's slot, or how far ahead a byte of input is."""
 
     __slots__ = ("number", "operands", "operation", "width")
 

@@ -88,7 +88,7 @@ class BodyWriter:
             (self._value(effects.jump.when), self._value(effects.jump.target)) if effects.jump else ("", "")
         )
         side_writes = [(self._side_place(index), self._value(word)) for index, word in effects.side_writes]
-        taken = None if effects.takes_input is None else self._value(effects.takes_input)
+        taken = None if effects.takes_input is None else self._value(effects.takes_input.zext(64))
         if store := effects.store:
             place, stored = self._reach(store.address), self._value(store.value)
         for output in effects.prints:
@@ -96,7 +96,7 @@ class BodyWriter:
         if store:
             self.memory.store(place, store.value.width, stored)
         if taken:
-            used = pen.let(f"add i64 {pen.load_control(abi.INPUT_USED)}, {pen.resize(taken, 1, 64)}")
+            used = pen.let(f"add i64 {pen.load_control(abi.INPUT_USED)}, {taken}")
             pen.store_control(abi.INPUT_USED, used)
         for side_place, word in side_writes:
             pen.write(f"store i64 {word}, ptr {side_place}")
@@ -140,7 +140,7 @@ class BodyWriter:
         name = self._names.get(value)
         if name is None:
             if operation is op.NEXT_INPUT:
-                name = self._next_input()
+                name = self._next_input(value.number)
             elif operation is op.SIDE_WORD:
                 name = self.pen.let(f"load i64, ptr {self._side_place(value.operands[0])}")
             else:
@@ -158,10 +158,10 @@ class BodyWriter:
         )
         return self.pen.let(f"getelementptr i64, ptr {side}, i64 {wide}")
 
-    def _next_input(self) -> str:
+    def _next_input(self, ahead: int) -> str:
         pen = self.pen
-        used = pen.load_control(abi.INPUT_USED)
-        is_there = pen.let(f"icmp ult i64 {used}, {pen.load_control(abi.INPUT_SIZE)}")
-        index = pen.let(f"select i1 {is_there}, i64 {used}, i64 0")
+        place = pen.let(f"add i64 {pen.load_control(abi.INPUT_USED)}, {ahead}")
+        is_there = pen.let(f"icmp ult i64 {place}, {pen.load_control(abi.INPUT_SIZE)}")
+        index = pen.let(f"select i1 {is_there}, i64 {place}, i64 0")
         byte = pen.let(f"load i8, ptr {pen.offset(pen.offset('%base', abi.INPUT), index)}")
         return pen.let(f"select i1 {is_there}, i16 {pen.resize(byte, 8, 16)}, i16 {NO_INPUT}")

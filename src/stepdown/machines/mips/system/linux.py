@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from stepdown.engine.stops import Exit
 from stepdown.isa.cpu import Cpu
-from stepdown.isa.values import Value, concat, select
+from stepdown.isa.values import Value, select
 from stepdown.machines.guest_files import error_number, name_at, opening
 from stepdown.machines.mips.layout import PAGE, align_up
 from stepdown.machines.mips.registers import (
@@ -38,7 +38,7 @@ from stepdown.machines.mips.system.services import (
     register_service,
     write_from,
 )
-from stepdown.machines.shortcuts import Meaning, assume, perform
+from stepdown.machines.shortcuts import Meaning, perform
 
 if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
@@ -79,14 +79,6 @@ def _open(process: MipsProcess, name: int, flags: int) -> int:
     if path == "/etc/localtime":  # the C library asks at each use of local time, and makes do with UTC
         _fail(errno.ENOENT)
     return process.host.open(path, opening(flags))
-
-
-def _write_to_console(cpu: Cpu) -> None:
-    is_output, is_error, buffer = cpu[A0].eq(1), cpu[A0].eq(2), concat(cpu[A2], cpu[A1])
-    assume(cpu, is_output | is_error)
-    cpu.print("buffer", buffer, when=is_output)
-    cpu.print("error_buffer", buffer, when=is_error)
-    _answer(cpu, cpu[A2])
 
 
 def _unlink(process: MipsProcess, name: int) -> int:
@@ -293,6 +285,7 @@ def _unsupported(process: MipsProcess) -> NoReturn:
 # By number: the name, how many argument registers it uses, and what it does.
 _CALLS: dict[int, tuple[str, int, Callable[..., int]]] = {
     4003: ("read", 3, read_into),
+    4004: ("write", 3, write_from),
     4005: ("open", 2, _open),
     4006: ("close", 1, close),
     4008: ("creat", 1, partial(_open, flags=0x301)),
@@ -365,7 +358,6 @@ SERVICES = {
         number: register_service(name, meaning, ARGUMENTS[:count], (V0, A3))
         for number, (name, count, meaning) in _MEANINGS.items()
     },
-    4004: _service("write", 3, write_from)._replace(meaning=_write_to_console),
 }
 
 

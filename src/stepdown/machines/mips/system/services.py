@@ -43,7 +43,7 @@ class Service(NamedTuple):
     action: Callable[[MipsProcess], None]
     reads: tuple[Register, ...] = ()
     writes: tuple[Register, ...] = ()
-    meaning: Meaning | None = None  # `action`, or its usual case, for fast code
+    meaning: Meaning | None = None  # the same as `action`, for fast code
 
 
 def register_service(
