@@ -33,11 +33,11 @@ if TYPE_CHECKING:
 class Block:
     """`exits[k]` is unit k's address and the number of instructions before it."""
 
-    __slots__ = ("exits", "last", "run", "runs", "steps")
+    __slots__ = ("end", "exits", "last", "run", "runs", "steps")
 
     def __init__(self, code: Code, units: list[Unit]) -> None:
         self.steps = self.runs = 0
-        self.last = units[-1].address
+        self.last, self.end = units[-1].address, units[-1].end
         self.exits: list[tuple[int, int]] = []
         writer = _Writer(code)
         for index, unit in enumerate(units):

@@ -211,11 +211,15 @@ class Code:
     # What fast code is made from
 
     def set_shortcut(self, address: int, shortcut: tuple[Hashable, Effects] | None) -> None:
+        """Fast code that was made without it is still right, so only what holds this address is made again."""
         known = self.shortcuts.pop(address, None)
         if shortcut:
             self.shortcuts[address] = shortcut
         if (known and known[0]) != (shortcut and shortcut[0]):
-            self.drop(())
+            for start in [start for start, block in self.blocks.items() if start <= address < block.end]:
+                del self.blocks[start]
+            if self.native:
+                self.native.renew(self, address)
 
     def _fast_effects(self, traced: Traced) -> Effects:
         shortcut = self.shortcuts.get(traced.decoded.address)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 PYTHON_SLICE = 25_000
 PYTHON_STAY = 1_000
-NATIVE_PATIENCE = 32  # a new shortcut discards all fast code, and native code is dearer to make again
+NATIVE_PATIENCE = 4  # a new shortcut has fast code made again, and native code is dearer
 
 
 def advance(process: Process[Any], limit: int) -> None:

@@ -16,31 +16,24 @@ PATIENCE = 200  # failures of one check before its code is compiled again withou
 
 
 class Misses:
-    """The guest's thread calls `note`, and the optimiser's calls the rest."""
+    """The guest's thread calls `note`, and the optimiser's calls `allows`."""
 
     def __init__(self, profile: Profile) -> None:
-        self._runs = profile.runs
+        self._profile = profile
         self._counts: Counter[tuple[int, int]] = Counter()
         self._bytes_written = 0
         self._losers: dict[int, set[int]] = {OUTSIDE_WINDOW: set(), BAD_GUESS: set()}
-        self._news: list[int] = []
 
-    def note(self, reason: int, address: int, bytes_written: int) -> bool:
-        """True if that was one too many. While the guest takes up fresh memory, any check would fail."""
+    def note(self, reason: int, address: int, bytes_written: int) -> set[int]:
+        """The runs to give up on, if that was one too many. While the guest takes up fresh memory, any check would fail."""
         self._counts[reason, address] += bytes_written == self._bytes_written
         self._bytes_written = bytes_written
         if self._counts[reason, address] < PATIENCE:
-            return False
+            return set()
         del self._counts[reason, address]
-        holders = {run.address for run in self._runs.values() if run.address <= address <= run.last.address}
-        fresh = holders - self._losers[reason]
+        fresh = self._profile.holders(address) - self._losers[reason]
         self._losers[reason] |= fresh
-        self._news += fresh
-        return bool(fresh)
-
-    def take_news(self) -> set[int]:
-        """The runs that have been given up on since this was last asked."""
-        return {self._news.pop() for _ in range(len(self._news))}
+        return fresh
 
     def allows(self, reason: int, graph: Graph) -> bool:
         return self._losers[reason].isdisjoint(graph.addresses)

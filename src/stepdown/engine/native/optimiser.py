@@ -46,6 +46,7 @@ class Optimiser:
         self._rounds: Counter[int] = Counter()
         self._misses = Misses(profile)
         self._installed: dict[int, _Optimised] = {}  # by entry
+        self._outdated: list[int] = []
         self._made = 0
 
     def note_progress(self, steps: int, policy: Policy, install: Install) -> None:
@@ -61,8 +62,16 @@ class Optimiser:
         self._look_within(self._shortest_rest(policy))
 
     def note_miss(self, reason: int, address: int, bytes_written: int) -> None:
-        if self._misses.note(reason, address, bytes_written):
+        self.note_outdated(self._misses.note(reason, address, bytes_written))
+
+    def note_outdated(self, runs: Set[int]) -> None:
+        """Have each function that holds one of these runs made again."""
+        if runs:
+            self._outdated += runs
             self._look_within(0)
+
+    def has_entry(self, address: int) -> bool:
+        return address in self._installed
 
     def _look_within(self, steps: int) -> None:
         if self.next_look != NEVER:  # else it is the other thread's to set
@@ -71,7 +80,7 @@ class Optimiser:
     def _work(self, policy: Policy, install: Install) -> None:
         rest = min(LONGEST_REST, (self.steps - self._looked_at) * 3 // 2)
         while True:
-            self._redo_losers(install)
+            self._redo_outdated(install)
             graphs, members = self._choose(policy)
             if not graphs:
                 break
@@ -82,9 +91,10 @@ class Optimiser:
             rest = 0
         self.next_look = self.steps + max(rest, self._shortest_rest(policy))
 
-    def _redo_losers(self, install: Install) -> None:
-        if losers := self._misses.take_news():
-            for old in {each for each in self._installed.values() if not losers.isdisjoint(each.addresses)}:
+    def _redo_outdated(self, install: Install) -> None:
+        if runs := {self._outdated.pop() for _ in range(len(self._outdated))}:
+            self._regions.refresh()
+            for old in {each for each in self._installed.values() if not runs.isdisjoint(each.addresses)}:
                 entries = {address for address in old.entries if self._installed[address] is old}
                 install([self._graph(old.members, entries)])
 

@@ -22,10 +22,15 @@ class Profile:
         self._seen: dict[int, tuple[bytes, list[int]]] = {}  # a table as last read, and all it has held
 
     def add(self, run: Run) -> None:
+        """One that replaces another takes over its counts."""
         self.runs[run.address] = run
         if run.jump and run.jump.target.known is None and run.jump.kind != "return":
-            self._targets[run.address] = array("I", bytes(4 * TARGET_SLOTS))
-        self._counters[run.address] = array("Q", (0, 0))
+            self._targets.setdefault(run.address, array("I", bytes(4 * TARGET_SLOTS)))
+        self._counters.setdefault(run.address, array("Q", (0, 0)))
+
+    def holders(self, address: int) -> set[int]:
+        """The runs that this instruction is part of."""
+        return {start for start, run in self.runs.items() if start <= address < run.last.end}
 
     def is_compiled(self, address: int) -> bool:
         return address in self.runs
@@ -55,7 +60,7 @@ class Profile:
             return []
         if run.jump.target.known is not None:
             return [run.jump.target.known]
-        if run.address not in self._targets:
+        if run.address not in self._targets or run.jump.kind == "return":
             return []
         before, seen = self._seen.get(run.address, (b"", []))
         if (now := bytes(self._targets[run.address])) != before:

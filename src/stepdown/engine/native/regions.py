@@ -45,11 +45,11 @@ def quick_graphs(runs: list[Run]) -> Iterator[Graph]:
 
 
 class Regions:
-    """The program's flow of control, with the counts as they stood at the last `refresh`."""
+    """The program's flow of control, with the runs and counts as they stood at the last `refresh`."""
 
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
-        self.runs = profile.runs
+        self.runs: dict[int, Run] = {}
         self.counts: dict[int, int] = {}
         self.called: set[int] = set()
         self._targets: dict[int, list[int]] = {}
@@ -57,9 +57,10 @@ class Regions:
         self._sources: defaultdict[int, set[int]] = defaultdict(set)
 
     def refresh(self) -> None:
-        before, self.counts = self.counts, self.profile.counts()
-        computed = self.counts.keys() & self.profile.computed_jumps()
-        for address in self.counts.keys() - before.keys() | computed:
+        before, self.counts = self.runs, self.profile.counts()
+        self.runs = {address: self.profile.runs[address] for address in self.counts}
+        fresh = {address for address, run in self.runs.items() if before.get(address) is not run}
+        for address in fresh | self.counts.keys() & self.profile.computed_jumps():
             run = self.runs[address]
             targets = self._targets[address] = self.profile.targets(run)
             kind = run.jump and run.jump.kind

@@ -11,6 +11,7 @@ import struct
 from typing import TYPE_CHECKING, Any, Literal
 
 from stepdown.engine.arena import OUTPUT_BYTES
+from stepdown.engine.code import Code
 from stepdown.engine.memory import Memory
 from stepdown.engine.native import abi, runtime
 from stepdown.engine.native.function import write_module
@@ -52,6 +53,7 @@ class NativeTier:
             process.memory.window,
             address_of(self._table),
         )
+        self._neighbours: dict[int, frozenset[int]] = {}  # the runs in each run's quick function
         self._profile = Profile()
         self._optimiser = Optimiser(self._profile)
         self._jit = Jit()
@@ -72,26 +74,45 @@ class NativeTier:
         waiting = [address for address in waiting if code.blocks[address].runs >= policy.warm_runs // 8]
         waiting += code.warm
         code.warm.clear()
+        if self._compile_quickly(code, waiting, set()):
+            self._optimiser.note_new_code(policy)
+
+    def renew(self, code: Code, address: int) -> None:
+        """Make each function that holds this instruction again, since it has other effects now."""
+        holders = self._profile.holders(address)
+        outdated = {each for holder in holders for each in self._neighbours[holder]}
+        code.native = None  # so that an exception cannot leave it half made
+        self._compile_quickly(code, [*outdated], outdated)
+        code.native = self
+        self._optimiser.note_outdated(holders)
+
+    def _compile_quickly(self, code: Code, waiting: list[int], outdated: set[int]) -> bool:
+        """Make runs from these addresses and what they fall into. False if all were there already."""
+        known, runs = self._profile.runs, []
         leaders = {*known, *code.blocks, *waiting}
-        runs = []
         for address in waiting:
-            if address not in known and (units := code.run_from(address, leaders)):
+            if (address not in known or address in outdated) and (units := code.run_from(address, leaders)):
+                outdated.discard(address)
                 runs.append(run := Run(units, code.architecture))
                 self._profile.add(run)
                 if run.jump is None and not run.is_dead_end:
                     waiting.append(run.end)
-        if runs:
-            self._install([*quick_graphs(runs)])
-            self._optimiser.note_new_code(policy)
+        if graphs := [*quick_graphs(runs)]:
+            self._neighbours.update({each: graph.addresses for graph in graphs for each in graph.addresses})
+            self._install(graphs)
+        return bool(graphs)
 
     def _install(self, graphs: list[Graph]) -> None:
         text = write_module(graphs, self.target, self._registers, self._profile)
         functions = self._jit.compile(text, [graph.name for graph in graphs], optimise=graphs[0].is_optimised)
         for graph, function in zip(graphs, functions, strict=True):
-            for node in graph.entries:
-                self.entries[node.run.address] = self._table[self.target.table_index(node.run.address)] = (
-                    function
-                )
+            for address in (node.run.address for node in graph.entries):
+                if (
+                    graph.is_optimised
+                    or address not in self.entries
+                    or not self._optimiser.has_entry(address)
+                ):
+                    self.entries[address] = self._table[self.target.table_index(address)] = function
 
     def run(self, process: Process[Any], limit: int) -> Literal["careful", "starved", "done"]:
         """`careful` asks for the stepper. `starved` means that too few steps are left for native code."""
