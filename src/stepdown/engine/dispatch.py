@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from stepdown.engine.process import Process
 
 PYTHON_SLICE = 25_000
-PYTHON_STAY = 1_000
+PYTHON_STAY, SHORT_STAYS = 1_000, 8
 NATIVE_PATIENCE = 4  # a new shortcut has fast code made again, and native code is dearer
 
 
@@ -32,10 +32,9 @@ def advance(process: Process[Any], limit: int) -> None:
             process.python_until = limit
         elif outcome == "careful":
             # Code that keeps needing Python is better off staying there for a while.
-            is_needy = (process.steps - start) * (
-                INSTRUMENTED_COST if process.code.rewrite else 1
-            ) < ROUND_TRIP_COST
-            process.python_until = process.steps + (PYTHON_STAY if is_needy else 1)
+            done = (process.steps - start) * (INSTRUMENTED_COST if process.code.rewrite else 1)
+            process.short_stays = process.short_stays + 1 if done < ROUND_TRIP_COST else 0
+            process.python_until = process.steps + (PYTHON_STAY if process.short_stays > SHORT_STAYS else 1)
     elif pc in process.code.blocks or (not native and _has_warmed(process, limit)):
         pause = min(start + PYTHON_SLICE, process.python_until if process.python_until > start else NEVER)
         careful = run_blocks(process, limit, pause, native.entries if native else {})

@@ -73,6 +73,7 @@ class Process(Generic[S]):
         self.escaping: Escaping | None = None
         self.attend_at = NEVER
         self.python_until = 0  # the step before which native code is not to be entered
+        self.short_stays = 0  # how many times in a row native code has needed Python almost at once
         self._flush_at = 0
         self.code: Code
         self._adopted = 0  # how many of its traced instructions this process has checked

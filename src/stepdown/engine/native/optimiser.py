@@ -100,7 +100,7 @@ class Optimiser:
 
     def _shortest_rest(self, policy: Policy) -> int:
         """A look reads every counter, so a larger program is looked at less often."""
-        return policy.short_slice + policy.hot_runs * len(self._profile.runs) // 4
+        return policy.short_slice + policy.hot_runs * len(self._profile.runs)
 
     def _choose(self, policy: Policy) -> tuple[list[Graph], set[int]]:
         """One batch of the hottest regions that have earned it, and the runs that are in them."""
