@@ -1,15 +1,10 @@
 /* GNU C's initialisers, and values that are given twice. */
 #include "check.h"
 
-struct nothing {};
-struct gap { char before; struct nothing gap; char after; };
-struct flags { struct nothing first; unsigned low : 3, high : 3; };
 struct point { int x, y; };
 struct polygon { int count; struct point corners[]; };
 struct message { char kind; char text[]; };
 
-static struct gap gap = {1, (struct nothing){}, 2};
-static struct nothing nothings[3] = {{}, {}};
 static struct polygon triangle = {3, {{1, 2}, {3, 4}, {5}}};
 static int after_triangle = 77;
 static struct polygon unbraced = {2, 6, 7, 8};
@@ -20,29 +15,6 @@ static int after_blank = 99;
 static const struct message greeting = {'g', "hello"};
 static struct polygon twice = {.corners = {{1, 2}, {3, 4}}, .corners = {{5}, {}}};
 static int table[6] = {1, 2, 3, 4, [1] = 20, 30, [5] = 60, [0 ... 1] = 7};
-static int calls;
-
-static struct nothing make_nothing(void)
-{
-    struct nothing made;
-    calls++;
-    return made;
-}
-
-static int around(int left, struct nothing middle, int right) { return left - right; }
-
-static void empty_structures(void)
-{
-    struct nothing one = {}, other = make_nothing();
-    struct flags flags = {.low = 5, .first = make_nothing(), .high = 2};
-    struct gap local = {3, one, 4};
-
-    one = other;
-    CHECK(sizeof(struct nothing) == 0 && sizeof nothings == 0 && sizeof gap == 2);
-    CHECK(gap.before == 1 && gap.after == 2 && local.before == 3 && local.after == 4);
-    CHECK(flags.low == 5 && flags.high == 2 && calls == 2);
-    CHECK(around(9, one, 4) == 5 && around(1, make_nothing(), 1) == 0 && calls == 3);
-}
 
 static void members_of_no_length(int last)
 {
@@ -61,13 +33,12 @@ static void members_of_no_length(int last)
 int main(void)
 {
     const struct point origin = {10, 11};
-    struct point pair[2] = {(struct point)origin, [1] = origin, [1].y = 12, [1].x = 13};
+    struct point pair[2] = {origin, [1] = origin, [1].y = 12, [1].x = 13};
     int width = 3, grid[2][3] = {{0}, {4, 5, 6}}, (**rows)[width] = &(int (*)[width]){grid};
 
     CHECK((*rows)[1][2] == 6);
-    empty_structures();
     members_of_no_length(2);
-    CHECK(pair[0].y == 11 && pair[1].x == 13 && pair[1].y == 12 && ((struct point)origin).x == 10);
+    CHECK(pair[0].y == 11 && pair[1].x == 13 && pair[1].y == 12);
     CHECK(table[0] == 7 && table[1] == 7 && table[2] == 30 && table[3] == 4 && !table[4] && table[5] == 60);
     return 0;
 }

@@ -141,11 +141,11 @@ def size_of(cx: Context, type: CType, span: Span) -> Expression:
 
 
 def cast(cx: Context, expression: Expression, type: CType, span: Span) -> Expression:
-    """6.5.4. GNU C also casts a structure to its own type."""
+    """6.5.4."""
     result = value(cx, expression)
     kinds = {result.type.__class__, type.__class__}
     is_scalar = isinstance(result.type, SCALAR) and isinstance(type, SCALAR) and kinds != {Pointer, Float}
-    if not (is_scalar or isinstance(type, Void) or type.bare is result.type.bare):
+    if not is_scalar and not isinstance(type, Void):
         raise wrong("bad-cast", f"cannot cast `{result.type}` to `{type}`", span)
     return rvalue(convert(result, type), span)
 

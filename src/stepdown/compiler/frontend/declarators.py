@@ -276,6 +276,8 @@ def _record(cx: Context, node: c_ast.Struct | c_ast.Union) -> CType:
     lay_out(record, [each._replace(align=min(each.align, packing)) for each, _ in members], cx.types.model)
     if id(node) in cx.packed and any(each.bit_width is not None for each, _ in members):
         raise wrong("unsupported", "a packed structure with bit-fields is not supported", node.coord)
+    if not node.decls:
+        raise wrong("empty-structure", f"`{record}` needs at least one member", node.coord)
     _check_members(record, members)
     require_room(cx, record.size, node.coord)
     return record

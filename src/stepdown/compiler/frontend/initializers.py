@@ -144,7 +144,7 @@ class _Items:
     def _index(self) -> None:
         for number in range(self._indexed, len(self._items)):
             item = self._items[number]
-            if item and item.type.size:
+            if item:
                 # A whole aggregate and a later part of it may share an offset, as may bit-fields.
                 slot = item.bit_field.bit_offset if item.bit_field else -item.type.size
                 numbers = self._numbers.setdefault(item.offset, {})

@@ -168,8 +168,6 @@ def _distance(cx: Context, left: Expression, right: Expression, span: Span) -> E
     size = _step_size(cx, a, span)
     if not can_point_alike(cx, a, b) or isinstance(b.target, Void):
         raise _bad_operands("-", left, right, span)
-    if isinstance(size, Number) and not size.value:
-        raise wrong("bad-operand", f"`{a.target}` takes no room, so there is no counting how many fit", span)
     units = convert(
         _combine(cx, "-", convert(left, cx.types.size_t), convert(right, cx.types.size_t), span), type
     )
