@@ -207,12 +207,10 @@ def _mprotect(process: MipsProcess, start: int, length: int, protection: int) ->
 
 
 def _allow_code(process: MipsProcess, start: int, length: int) -> int:
-    """For a program that writes code, as gcc's nested functions do on the stack."""
-    start, end = start & -PAGE, align_up(start + length, PAGE)
-    for region in process.memory.overlapping(start, end):
+    """For code that a program writes, such as gcc's trampolines. Regions stay whole, and so stay few."""
+    for region in process.memory.overlapping(start, start + length):
         if region.permissions == "rw" and not region.is_device:
-            low, high = max(start, region.start), min(end, region.end)
-            process.memory.map(region._replace(start=low, end=high, permissions="rwx"))
+            process.memory.map(region._replace(permissions="rwx"))
     return 0
 
 
