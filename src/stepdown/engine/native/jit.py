@@ -25,10 +25,6 @@ OPTIONS = (
     "-combiner-store-merging=false",  # a wide load of two recent narrow stores stalls the host
     "-tail-dup-size=12",  # an interpreter's dispatch predicts better when each case has its own copy
     "-tail-dup-placement-threshold=10",
-    "-enable-misched=false",  # these four take a tenth of the time, and gain nothing on an out-of-order host
-    "-disable-post-ra",
-    "-disable-machine-licm",
-    "-disable-postra-machine-licm",
 )
 
 
