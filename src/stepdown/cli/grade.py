@@ -141,7 +141,7 @@ def _check_outputs(outputs: list[str], spec: Spec, submissions: list[str]) -> No
 def _note_if_slow() -> None:
     """Once for the instructor, as no student's report says so. Finding out loads LLVM."""
     try:
-        import llvmlite.binding  # noqa: F401
+        import stepdown.engine.native.llvm  # noqa: F401
     except (ImportError, OSError, RuntimeError) as failure:
         message = "native code is unavailable, so long tests ran more slowly, in Python"
         report.diagnostic(note("no-native-tier", message).noting(f"llvmlite: {failure}"))

@@ -1,6 +1,6 @@
 """The compiler: LLVM IR goes in, and the addresses of callable functions come out.
 
-llvmlite keeps what a default pipeline or a removed module allocated, so passes are listed by hand,
+LLVM keeps what a default pipeline or a removed module allocated, so passes are listed by hand,
 each module has a context of its own, and code is freed by closing the engine that holds it.
 """
 
@@ -8,15 +8,13 @@ from __future__ import annotations
 
 import sys
 import threading
+import weakref
 from functools import cache
-from typing import Any
 
-import llvmlite.binding as llvm
-
-from stepdown.engine.native import unlocked
+from stepdown.engine.native import llvm
 
 # The guest's own compiler has already optimised; what is left is to undo the translation's clumsiness.
-PASSES = ("always_inliner", "sroa", "instruction_combine", "simplify_cfg")
+PASSES = ("AlwaysInliner", "SROA", "InstCombine", "SimplifyCFG")
 
 OPTIONS = (
     "-jump-table-density=1",  # the cases of a switch are guest addresses
@@ -27,27 +25,48 @@ OPTIONS = (
     "-tail-dup-placement-threshold=10",
 )
 
+_add_passes = [llvm.function(f"module_Add{name}Pass", "-", "p") for name in PASSES]
+
 
 @cache
 def _start() -> None:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    llvm.check_jit_execution()
+    llvm.initialize_target()
+    llvm.initialize_printer()
+    if number := llvm.try_executable_memory():
+        raise OSError(number, "the system allows no executable memory")
     for option in OPTIONS:
-        llvm.set_option("stepdown", option)
+        llvm.set_option(b"stepdown", option.encode())
 
 
-def _new_machine(level: int) -> Any:
-    near = {"reloc": "pic", "codemodel": "small"} if sys.platform == "linux" else {}
-    features = llvm.get_host_cpu_features().flatten()
-    return llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(
-        llvm.get_host_cpu_name(), features, level, jit=True, **near
-    )
+def _new_machine(level: int) -> int:
+    triple = llvm.text_from(llvm.process_triple)
+    target = llvm.checked(llvm.find_target, triple)
+    triple += b"-elf" * (sys.platform == "win32")  # the only format that the engine loads there
+    cpu, features = llvm.text_from(llvm.host_cpu), llvm.text_from(llvm.host_features)
+    model = (b"pic", b"small") if sys.platform == "linux" else (b"default", b"jitdefault")
+    if machine := llvm.new_machine(target, triple, cpu, features, level, *model, False, True, b""):
+        return int(machine)
+    raise RuntimeError(f"LLVM has no code generator for {triple.decode()}")
 
 
 @cache
-def _shared_machine(level: int) -> tuple[Any, threading.Lock]:
-    return _new_machine(level), threading.Lock()
+def _shared_machine(level: int) -> tuple[int, bytes, threading.Lock]:
+    """A machine, the lines that its modules start with, and the lock for using it."""
+    machine = _new_machine(level)
+    with llvm.owning(llvm.new_layout(machine), llvm.dispose_layout) as layout:
+        texts = llvm.text_from(llvm.machine_triple, machine), llvm.text_from(llvm.layout_text, layout)
+    return machine, b'target triple = "%s"\ntarget datalayout = "%s"\n' % texts, threading.Lock()
+
+
+def _optimise(module: int, machine: int) -> None:
+    with (
+        llvm.owning(llvm.new_tuning(), llvm.dispose_tuning) as tuning,
+        llvm.owning(llvm.new_builder(machine, tuning), llvm.dispose_builder) as builder,
+        llvm.owning(llvm.new_passes(), llvm.dispose_passes) as passes,
+    ):
+        for add_pass in _add_passes:
+            add_pass(passes)
+        llvm.run_passes(passes, module, builder)
 
 
 class Jit:
@@ -55,26 +74,19 @@ class Jit:
 
     def __init__(self) -> None:
         _start()
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _new_machine(0), use_lmm=True)
+        empty = llvm.checked(llvm.parse_shared, llvm.global_context(), b"")
+        self._engine = llvm.checked(llvm.new_engine, empty, _new_machine(0), True)
+        weakref.finalize(self, llvm.dispose_engine, self._engine).atexit = False
 
     def compile(self, text: str, names: list[str], *, optimise: bool) -> list[int]:
-        machine, lock = _shared_machine(2 if optimise else 0)
-        header = f'target triple = "{machine.triple}"\ntarget datalayout = "{machine.target_data}"\n'
-        with (
-            lock,
-            llvm.create_context() as context,
-            unlocked.parse_assembly(header + text, context) as module,
-        ):
+        machine, header, lock = _shared_machine(2 if optimise else 0)
+        with lock, llvm.owning(llvm.new_context(), llvm.dispose_context) as context:
+            module = llvm.checked(llvm.parse, context, header + text.encode())
             if optimise:
-                with (
-                    llvm.create_pipeline_tuning_options() as options,
-                    llvm.create_pass_builder(machine, options) as builder,
-                    llvm.create_new_module_pass_manager() as passes,
-                ):
-                    for name in PASSES:
-                        getattr(passes, f"add_{name}_pass")()
-                    unlocked.run_passes(passes, module, builder)
-            code = unlocked.emit_object(machine, module)
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        self._engine.finalize_object()
-        return [self._engine.get_function_address(name) for name in names]
+                _optimise(module, machine)
+            with llvm.owning(llvm.checked(llvm.emit, machine, module, True), llvm.dispose_buffer) as code:
+                made = llvm.new_object(llvm.buffer_start(code), llvm.buffer_size(code))
+        with llvm.owning(made, llvm.dispose_object):
+            llvm.add_object(self._engine, made)
+        llvm.finalize(self._engine)
+        return [llvm.function_address(self._engine, name.encode()) for name in names]
