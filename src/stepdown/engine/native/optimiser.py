@@ -9,6 +9,7 @@ from __future__ import annotations
 import threading
 from collections import Counter
 from collections.abc import Callable, Set
+from time import perf_counter
 
 from stepdown.engine.native.abi import BAD_GUESS, OUTSIDE_WINDOW
 from stepdown.engine.native.graph import Graph
@@ -25,6 +26,7 @@ Install = Callable[[list[Graph]], None]
 
 BATCH_STEPS = 150  # small regions share a module, but a larger batch would keep the first one waiting
 LONGEST_REST = 1 << 26  # instructions between looks that find nothing
+SETTLED_SECONDS = 0.06  # optimised code runs that many in less time than this, and is left longer
 NEGLIGIBLE = 200  # quick code is left alone while it runs less than one instruction in this many
 
 
@@ -42,6 +44,7 @@ class Optimiser:
         self._regions = Regions(profile)
         self.next_look = LONGEST_REST  # in the steps that have been reported; never, while one is under way
         self.steps = self._looked_at = 0
+        self._settled_until = 0.0
         self._covered: dict[int, int] = {}  # counts when the run was last optimised
         self._rounds: Counter[int] = Counter()
         self._misses = Misses(profile)
@@ -51,7 +54,9 @@ class Optimiser:
 
     def note_progress(self, steps: int, policy: Policy, install: Install) -> None:
         self.steps += steps
-        if self.steps >= self.next_look:
+        if self.steps >= self.next_look and perf_counter() < self._settled_until:
+            self.next_look += LONGEST_REST
+        elif self.steps >= self.next_look:
             self.next_look = NEVER
             if policy.is_eager:
                 self._work(policy, install)
@@ -75,6 +80,7 @@ class Optimiser:
 
     def _look_within(self, steps: int) -> None:
         if self.next_look != NEVER:  # else it is the other thread's to set
+            self._settled_until = 0.0
             self.next_look = min(self.next_look, self.steps + steps)
 
     def _work(self, policy: Policy, install: Install) -> None:
@@ -89,6 +95,7 @@ class Optimiser:
             self._covered.update({address: self._profile.count(address) for address in members})
             self._rounds.update(members)
             rest = 0
+        self._settled_until = perf_counter() + SETTLED_SECONDS * (rest == LONGEST_REST)
         self.next_look = self.steps + max(rest, self._shortest_rest(policy))
 
     def _redo_outdated(self, install: Install) -> None:
