@@ -5,7 +5,7 @@ from support.running import build
 
 from stepdown.engine.memory import READ, WRITE
 from stepdown.engine.native.claims import Claim
-from stepdown.engine.native.tier import NativeTier
+from stepdown.engine.native.table import FunctionTable
 from stepdown.engine.tiering import POLICIES
 
 A0, SP = 4, 29
@@ -31,13 +31,15 @@ def test_joining_two_claims(first, second, both):
 @pytest.fixture
 def optimised(monkeypatch):
     """Runs a program, and gives it with the graphs that were optimised."""
-    graphs, install = [], NativeTier._install
-    monkeypatch.setattr(NativeTier, "_install", lambda tier, new: (graphs.extend(new), install(tier, new)))
+    graphs, install = [], FunctionTable.add_optimised
+    monkeypatch.setattr(
+        FunctionTable, "add_optimised", lambda table, new: (graphs.extend(new), install(table, new))
+    )
 
     def run(text):
         process = build(text, "mips").program.start(engine=POLICIES["native"])
         assert process.run(5_000_000).reason == "exited"
-        return process, [graph for graph in graphs if graph.is_optimised]
+        return process, graphs
 
     return run
 

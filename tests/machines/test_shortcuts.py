@@ -2,10 +2,12 @@
 
 import pytest
 from support.lc3 import program
-from support.random_code import BLOCKS, OPTIMISED, STEPPER
+from support.random_code import BLOCKS, OPTIMISED, QUICK, STEPPER
 from support.running import build
 
 import stepdown
+from stepdown.engine import native
+from stepdown.engine.native import open_tier
 from stepdown.engine.tiering import NEVER
 
 TURNS = 400
@@ -121,6 +123,18 @@ def test_a_shortcut_changes_only_the_speed(name):
         assert found == expected
         is_native_only = name.startswith("write") and policy is BLOCKS
         assert name in CHANGING or is_native_only or calls < slow_calls // 3
+
+
+@pytest.mark.parametrize("name", ["write", "sbrk", "mips polling", "lc3 routine with RTI"])
+@pytest.mark.parametrize("policy", [QUICK._replace(shortcut_trips=8), OPTIMISED._replace(shortcut_trips=64)])
+def test_a_late_shortcut_reaches_native_code_and_leaves_the_rest_of_it(name, policy, monkeypatch):
+    case, opened = (FAST | CHANGING)[name], []
+    monkeypatch.setattr(
+        native, "open_tier", lambda process: opened.append(process.steps) or open_tier(process)
+    )
+    (expected, slow_calls), (found, calls) = history(case, STEPPER), history(case, policy)
+    assert (found, len(opened)) == (expected, 1)
+    assert calls < slow_calls // 2
 
 
 PLAIN_LINES = ["0", "7\r", "-0", "-45", "007", "2147483647\r", "-2147483648", "-2147483648\r"]

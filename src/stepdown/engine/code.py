@@ -211,7 +211,7 @@ class Code:
     # What fast code is made from
 
     def set_shortcut(self, address: int, shortcut: tuple[Hashable, Effects] | None) -> None:
-        """Fast code that was made without it is still right, so only what holds this address is made again."""
+        """Fast code made without it is still right, so only what holds this address is made again."""
         known = self.shortcuts.pop(address, None)
         if shortcut:
             self.shortcuts[address] = shortcut

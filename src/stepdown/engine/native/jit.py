@@ -10,8 +10,12 @@ import sys
 import threading
 import weakref
 from functools import cache
+from typing import Literal
 
 from stepdown.engine.native import llvm
+
+Lane = Literal["quick", "helper", "optimised"]
+"""Each lane compiles one module at a time. Only the last optimises."""
 
 # The guest's own compiler has already optimised; what is left is to undo the translation's clumsiness.
 PASSES = ("AlwaysInliner", "SROA", "InstCombine", "SimplifyCFG")
@@ -50,9 +54,9 @@ def _new_machine(level: int) -> int:
 
 
 @cache
-def _shared_machine(level: int) -> tuple[int, bytes, threading.Lock]:
+def _shared_machine(lane: Lane) -> tuple[int, bytes, threading.Lock]:
     """A machine, the lines that its modules start with, and the lock for using it."""
-    machine = _new_machine(level)
+    machine = _new_machine(2 if lane == "optimised" else 0)
     with llvm.owning(llvm.new_layout(machine), llvm.dispose_layout) as layout:
         texts = llvm.text_from(llvm.machine_triple, machine), llvm.text_from(llvm.layout_text, layout)
     return machine, b'target triple = "%s"\ntarget datalayout = "%s"\n' % texts, threading.Lock()
@@ -78,11 +82,11 @@ class Jit:
         self._engine = llvm.checked(llvm.new_engine, empty, _new_machine(0), True)
         weakref.finalize(self, llvm.dispose_engine, self._engine).atexit = False
 
-    def compile(self, text: str, names: list[str], *, optimise: bool) -> list[int]:
-        machine, header, lock = _shared_machine(2 if optimise else 0)
+    def compile(self, text: str, names: list[str], lane: Lane) -> list[int]:
+        machine, header, lock = _shared_machine(lane)
         with lock, llvm.owning(llvm.new_context(), llvm.dispose_context) as context:
             module = llvm.checked(llvm.parse, context, header + text.encode())
-            if optimise:
+            if lane == "optimised":
                 _optimise(module, machine)
             with llvm.owning(llvm.checked(llvm.emit, machine, module, True), llvm.dispose_buffer) as code:
                 made = llvm.new_object(llvm.buffer_start(code), llvm.buffer_size(code))

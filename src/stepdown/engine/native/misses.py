@@ -25,7 +25,7 @@ class Misses:
         self._losers: dict[int, set[int]] = {OUTSIDE_WINDOW: set(), BAD_GUESS: set()}
 
     def note(self, reason: int, address: int, bytes_written: int) -> set[int]:
-        """The runs to give up on, if that was one too many. While the guest takes up fresh memory, any check would fail."""
+        """The runs to give up on, if any. While the guest takes up fresh memory, any check would fail."""
         self._counts[reason, address] += bytes_written == self._bytes_written
         self._bytes_written = bytes_written
         if self._counts[reason, address] < PATIENCE:

@@ -75,9 +75,6 @@ class Optimiser:
             self._outdated += runs
             self._look_within(0)
 
-    def has_entry(self, address: int) -> bool:
-        return address in self._installed
-
     def _look_within(self, steps: int) -> None:
         if self.next_look != NEVER:  # else it is the other thread's to set
             self._settled_until = 0.0

@@ -5,21 +5,18 @@ Python handles no signal during a foreign call, so a slice is a few milliseconds
 
 from __future__ import annotations
 
-import ctypes
-import mmap
 import struct
 from typing import TYPE_CHECKING, Any, Literal
 
 from stepdown.engine.arena import OUTPUT_BYTES
 from stepdown.engine.code import Code
 from stepdown.engine.memory import Memory
-from stepdown.engine.native import abi, runtime
-from stepdown.engine.native.function import write_module
-from stepdown.engine.native.graph import Graph, Run
-from stepdown.engine.native.jit import Jit
+from stepdown.engine.native import abi
+from stepdown.engine.native.graph import Run
 from stepdown.engine.native.optimiser import Optimiser
 from stepdown.engine.native.profile import Profile
 from stepdown.engine.native.regions import quick_graphs
+from stepdown.engine.native.table import FunctionTable, address_of
 from stepdown.engine.tiering import ROUND_TRIP_COST
 
 if TYPE_CHECKING:
@@ -28,40 +25,22 @@ if TYPE_CHECKING:
 LONG_SLICE = 1 << 24
 
 _WORDS = struct.Struct(f"{(abi.WORDS_END - abi.WORDS) // 8}Q")
-_Enter = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p)
-
-
-def address_of(buffer: memoryview | mmap.mmap) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
 
 
 class NativeTier:
-    """`entries` has the function for each guest address at which native code can be entered."""
-
     def __init__(self, process: Process[Any]) -> None:
-        code = process.code
-        self.entries: dict[int, int] = {}
-        self._registers = code.architecture.registers + code.extra_registers
-        cells = "".join({32: "I", 64: "Q"}[abi.cell_bits(each.width)] for each in reversed(self._registers))
-        self._cells = struct.Struct(f"={cells}")
-        assert abi.register_places(self._registers)[-1] == -self._cells.size >= abi.WORDS_END
-        self._table = memoryview(mmap.mmap(-1, 8 << abi.TABLE_BITS, access=mmap.ACCESS_COPY)).cast("Q")
-        self.target = abi.Target(
-            code.architecture,
-            code.byte_order,
-            process.memory.arena.plan,
-            process.memory.window,
-            address_of(self._table),
-        )
-        self._neighbours: dict[int, frozenset[int]] = {}  # the runs in each run's quick function
         self._profile = Profile()
         self._optimiser = Optimiser(self._profile)
-        self._jit = Jit()
-        self._enter = _Enter(self._jit.compile(runtime.dispatcher(self.target), ["enter"], optimise=False)[0])
+        self._table = table = FunctionTable(process.code, process.memory, self._profile)
+        self.entries = table.entries
+        self._neighbours: dict[int, frozenset[int]] = {}  # the runs in each run's quick function
+        cells = "".join({32: "I", 64: "Q"}[abi.cell_bits(each.width)] for each in reversed(table.registers))
+        self._cells = struct.Struct(f"={cells}")
+        assert abi.register_places(table.registers)[-1] == -self._cells.size >= abi.WORDS_END
 
     def suits(self, memory: Memory) -> bool:
         """Whether all that optimised code reads without asking can still be read."""
-        start, end = self.target.window
+        start, end = self._table.target.window
         return start == end or memory.window[0] <= start < end <= memory.window[1]
 
     def compile_warm_blocks(self, process: Process[Any]) -> None:
@@ -99,20 +78,8 @@ class NativeTier:
                     waiting.append(run.end)
         if graphs := [*quick_graphs(runs)]:
             self._neighbours.update({each: graph.addresses for graph in graphs for each in graph.addresses})
-            self._install(graphs)
+            self._table.add_quick(graphs)
         return bool(graphs)
-
-    def _install(self, graphs: list[Graph]) -> None:
-        text = write_module(graphs, self.target, self._registers, self._profile)
-        functions = self._jit.compile(text, [graph.name for graph in graphs], optimise=graphs[0].is_optimised)
-        for graph, function in zip(graphs, functions, strict=True):
-            for address in (node.run.address for node in graph.entries):
-                if (
-                    graph.is_optimised
-                    or address not in self.entries
-                    or not self._optimiser.has_entry(address)
-                ):
-                    self.entries[address] = self._table[self.target.table_index(address)] = function
 
     def run(self, process: Process[Any], limit: int) -> Literal["careful", "starved", "done"]:
         """`careful` asks for the stepper. `starved` means that too few steps are left for native code."""
@@ -129,7 +96,7 @@ class NativeTier:
         )
         self._cells.pack_into(whole, cells, *registers[::-1])
 
-        result = self._enter(address_of(whole) + base, process.pc, self.entries[process.pc])
+        result = self._table.enter(address_of(whole) + base, process.pc, self.entries[process.pc])
 
         printed, _, errors_end, _, taken, _, came_from, left, _ = _WORDS.unpack_from(whole, base + abi.WORDS)
         registers[:] = self._cells.unpack_from(whole, cells)[::-1]
@@ -143,7 +110,7 @@ class NativeTier:
             host.write(bytes(whole[output : output + printed]))
         if errors_end:
             host.write(bytes(whole[output + printed : output + errors_end]), error=True)
-        optimiser.note_progress(done + ROUND_TRIP_COST, policy, self._install)
+        optimiser.note_progress(done + ROUND_TRIP_COST, policy, self._table.add_optimised)
         if reason == abi.SPENT:
             return "starved" if budget == allowed else "done" if done else "careful"
         if reason == abi.NO_CODE:
