@@ -17,7 +17,7 @@ def adopt_code(process: Process[Any], known: int) -> None:
     """Check and guard the traced instructions, beyond the first `known`."""
     code = process.code
     if known or not all(_adopt(process, *stretch) for stretch in code.stretches()):
-        unseen = islice(code.traced.items(), known, None)
+        unseen = islice(reversed(code.traced.items()), max(0, len(code.traced) - known))
         wrong = {address for address, each in unseen if not _adopt(process, address, each.data, each.traits)}
         _drop(process, wrong, patched=False)
 
