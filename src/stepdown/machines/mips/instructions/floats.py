@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from stepdown.machines.mips.system.state import MipsProcess
 
 Formula = Callable[..., Value]
-"""Works out a result from a `Floats` or a `Directed`, and the operands."""
+"""Works out a result from a `Floats`, a `Corrected` or a `Directed`, and the operands."""
 
 Rounding = Literal["nearest", "zero", "up", "down"]
 
@@ -60,10 +60,16 @@ class Format(NamedTuple):
 
     def calculate(self, cpu: Cpu, fd: Register, formula: Formula, *operands: Value) -> None:
         math = self.math(cpu)
-        if cpu.has(HARDWARE) and cpu.has(ANY_ROUNDING):
-            action = partial(_calculate_directed, math, fd, formula, [each.width for each in operands])
-            cpu.escape(action, *operands, when=(cpu[FCSR] & ROUNDING_MODE).ne(0))
-        self.write(cpu, fd, formula(math, *operands))
+        if not (cpu.has(HARDWARE) and cpu.has(ANY_ROUNDING)):
+            self.write(cpu, fd, formula(math, *operands))
+            return
+        from stepdown.machines.mips.instructions.residuals import Corrected
+
+        corrected = Corrected(math, cpu[FCSR] & ROUNDING_MODE)
+        result = formula(corrected, *operands)
+        action = partial(_calculate_directed, math, fd, formula, [each.width for each in operands])
+        cpu.escape(action, *operands, when=corrected.mode.ne(0) & ~corrected.is_usual)
+        self.write(cpu, fd, result)
 
     def math(self, cpu: Cpu) -> Floats:
         return Floats(self.width, self.hardware_nan if cpu.has(HARDWARE) else self.java_nan)

@@ -1,4 +1,4 @@
-"""Floating-point arithmetic in the three rounding modes other than to nearest.
+"""Floating-point arithmetic in the three rounding modes other than to nearest, for any numbers at all.
 
 The host gives the nearest result. Exact fractions then say on which side of it the true result lies,
 and so whether the answer is that float or its neighbour, whose bit pattern is one more or one less.
@@ -13,8 +13,7 @@ from fractions import Fraction
 
 from stepdown.isa.operations import as_float
 from stepdown.isa.values import Floats, Value
-
-UP, DOWN = 2, 3  # as FCSR numbers them; 1 is toward zero
+from stepdown.machines.mips.instructions.residuals import DOWN, UP
 
 
 class Directed:
