@@ -218,6 +218,12 @@ def test_data_runs_as_code_only_once_the_program_has_said_so(request_):
     assert codes(run(start + rest, "mips")) == ["protected"]
 
 
+def test_code_that_a_program_writes_has_delay_slots_if_its_own_code_does():
+    data = ".data\ncode: .word 0x03e00008, 0x24100005\n.text\n.globl main\nmain: "  # jr $ra; li $s0, 5
+    program = f"{data}{call(4147, 'code', 8, 3)}la $t0, code\njalr $t0\n{show('$s0')}{call(10)}"
+    assert [output(program, "mips", dialect=each) for each in ("gnu", "mars")] == ["5 ", "0 "]
+
+
 GLIBC_PROGRAM = r"""
 #include <math.h>
 #include <time.h>

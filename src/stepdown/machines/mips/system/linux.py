@@ -208,9 +208,10 @@ def _mprotect(process: MipsProcess, start: int, length: int, protection: int) ->
 
 def _allow_code(process: MipsProcess, start: int, length: int) -> int:
     """For code that a program writes, such as gcc's trampolines. Regions stay whole, and so stay few."""
+    traits = process.code.decode(process.pc, process.memory)[1]  # it runs as the code that wrote it does
     for region in process.memory.overlapping(start, start + length):
         if region.permissions == "rw" and not region.is_device:
-            process.memory.map(region._replace(permissions="rwx"))
+            process.memory.map(region._replace(permissions="rwx", traits=traits))
     return 0
 
 
@@ -314,6 +315,7 @@ _CALLS: dict[int, tuple[str, int, Callable[..., int]]] = {
     4403: ("clock_gettime64", 2, lambda process, clock, address: _clock(process, address, 8)),
     4407: ("clock_nanosleep_time64", 3, lambda process, clock, flags, address: _sleep(process, address, 8)),
 }
+# The same, for those that need only registers.
 _MEANINGS: dict[int, tuple[str, int, Meaning]] = {
     4020: ("getpid", 0, _identify),
     4041: ("dup", 0, _decline),
