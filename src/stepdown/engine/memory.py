@@ -148,10 +148,13 @@ class Memory:
 
     def poke(self, address: int, data: bytes) -> None:
         size = len(data) // self._unit
-        self._prepare(address, size, writing=True)
+        needs_books = not (size and self.is_fast(WRITE, address, size))
+        if needs_books:
+            self._prepare(address, size, writing=True)
         if self.on_poke:
             self.on_poke(address, size)
-        self._notice_overwrite(address, address + size)
+        if needs_books:
+            self._notice_overwrite(address, address + size)
         self.arena.bytes[address * self._unit : (address + size) * self._unit] = data
 
     def written_within(self, start: int, end: int) -> Iterator[tuple[int, int]]:

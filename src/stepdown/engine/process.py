@@ -131,12 +131,10 @@ class Process(Generic[S]):
 
     def write(self, address: int, data: bytes) -> None:
         size = self.units(8 * len(data))
-        memory, start = self.memory, address * self.architecture.unit_bytes
-        if size and memory.is_fast(WRITE, address, size) and not memory.on_poke:
-            memory.arena.bytes[start : start + len(data)] = data
-        elif size:
-            memory.admit("store", address, size)
-            memory.poke(address, data)
+        if size:
+            if not self.memory.is_fast(WRITE, address, size):
+                self.memory.admit("store", address, size)
+            self.memory.poke(address, data)
 
     def read_string(self, address: int) -> bytes:
         """The low byte of each unit from `address` up to the first that is zero."""
