@@ -101,13 +101,11 @@ def _native_tier(process: Process[Any]) -> NativeTier | None:
     if code.work >= (policy.later_work if code.native else policy.first_work):
         from stepdown.engine.native import open_tier
 
-        native = code.native or open_tier(process)
-        if native is None:
+        code.native = code.native or open_tier(process)
+        if code.native is None:
             process.policy = policy._replace(first_work=NEVER)
             return None
-        code.native = None  # so that an exception cannot leave it half made
-        native.compile_warm_blocks(process)
-        code.native = native
+        code.native.compile_warm_blocks(process)
     return code.native
 
 

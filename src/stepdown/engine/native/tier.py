@@ -60,13 +60,12 @@ class NativeTier:
         """Make each function that holds this instruction again, since it has other effects now."""
         holders = self._profile.holders(address)
         outdated = {each for holder in holders for each in self._neighbours[holder]}
-        code.native = None  # so that an exception cannot leave it half made
         self._compile_quickly(code, [*outdated], outdated)
-        code.native = self
         self._optimiser.note_outdated(holders)
 
     def _compile_quickly(self, code: Code, waiting: list[int], outdated: set[int]) -> bool:
         """Make runs from these addresses and what they fall into. False if all were there already."""
+        code.native = None  # so that an exception cannot leave it half made
         known, runs = self._profile.runs, []
         leaders = {*known, *code.blocks, *waiting}
         for address in waiting:
@@ -79,6 +78,7 @@ class NativeTier:
         if graphs := [*quick_graphs(runs)]:
             self._neighbours.update({each: graph.addresses for graph in graphs for each in graph.addresses})
             self._table.add_quick(graphs)
+        code.native = self
         return bool(graphs)
 
     def run(self, process: Process[Any], limit: int) -> Literal["careful", "starved", "done"]:
