@@ -36,7 +36,7 @@ CPU_SECONDS = 20
 WAITING_SECONDS = 60
 ADDRESS_SPACE = 7 << 30  # a MIPS process reserves 4 GiB of it
 OUTCOMES_SHOWN = 8
-AS_LONG_AS_ASKED = {"Process.run", "memory_rows"}  # a guest, and the range of memory that `mars` prints
+AS_LONG_AS_ASKED = {"Process.run", "memory_text"}  # a guest, and the range of memory that `mars` prints
 
 
 class AskedForTooMuch(BaseException):
